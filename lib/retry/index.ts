@@ -1,0 +1,17 @@
+export * from "./backoff";
+export * from "./breaker";
+export * from "./channel";
+export * from "./charge";
+export { PolicyError } from "./check";
+export * from "./classify";
+export * from "./decide";
+export * from "./failure";
+export * from "./hint";
+export * from "./network";
+export type * from "./policy";
+export * from "./presets";
+export * from "./resolve";
+export * from "./resume";
+export * from "./retry-after";
+export * from "./stream-causes";
+export * from "./turn-limits";
