@@ -1,0 +1,43 @@
+import { domainOf, type Failure, isErrorStatus, networkFaultOf } from "@/lib/retry";
+import type { Attempt } from "./dispatch";
+import type { Domain, Fault } from "./words";
+
+const CONTEXT_OVERFLOW =
+  /context[ _](length|window|budget)|prompt is too long|input is too long|exceeds the maximum number of tokens/i;
+const QUOTA = /insufficient_quota|exceeded your current quota|billing (hard )?limit|credit balance/i;
+
+type Evidence = Pick<Attempt, "status" | "domain" | "fault" | "error">;
+
+/** The domain and fault of an attempt that did not succeed. What the source reported stands; the rest is derived. */
+export function diagnose(evidence: Evidence): { domain: Domain; fault: Fault | null } {
+  const fault = evidence.fault ?? faultInText(evidence);
+  return { domain: domainOf({ status: evidence.status, domain: evidence.domain, fault }), fault };
+}
+
+function faultInText({ status, domain, error }: Evidence): Fault | null {
+  if (error === null) return null;
+  const mayBe = (...domains: Domain[]) => domain === null || domains.includes(domain);
+  if (mayBe("context") && CONTEXT_OVERFLOW.test(error)) return "context_overflow";
+  if (mayBe("account") && QUOTA.test(error)) return "quota";
+  return status === null && mayBe("network", "deadline") ? networkFaultOf(error) : null;
+}
+
+/** The HTTP status that an error's text states outright. */
+export function statusInText(error: string | null): number | null {
+  const digits = error?.match(/\b(?:HTTP|status:?) ([1-5]\d\d)\b/)?.[1];
+  const status = digits === undefined ? null : Number(digits);
+  return isErrorStatus(status) ? status : null;
+}
+
+/** A recorded attempt as the retry core sees it. */
+export function failureOf(attempt: Evidence & Pick<Attempt, "settlement" | "transient" | "retryAfterMs">): Failure {
+  return {
+    status: attempt.status,
+    fault: attempt.fault,
+    domain: attempt.domain,
+    hint: attempt.transient,
+    retryAfterMs: attempt.retryAfterMs,
+    message: attempt.error,
+    cancelled: attempt.settlement === "cancelled",
+  };
+}

@@ -1,0 +1,61 @@
+import type { ConditionalPrice, ModelPrice } from "@pydantic/genai-prices";
+import { usd } from "@/lib/ledger/money";
+import type { Leg } from "@/lib/ledger/words";
+import { findEntry } from "./catalogue-match";
+import { BUCKETS, mapRates, type Price, type Rates } from "./price";
+
+/** A leg's price at a time, in epoch milliseconds. */
+export type PriceAt = (atMs: number) => Price | null;
+
+const DAY_MS = 86_400_000;
+
+/** A leg's prices in `@pydantic/genai-prices`. The look-up is slow, so keep the result for all the leg's attempts. */
+export function cataloguePrices(leg: Leg): PriceAt {
+  const entry = findEntry(leg);
+  if (!entry) return () => null;
+
+  const { prices } = entry.model;
+  const conditional: ConditionalPrice[] = Array.isArray(prices) ? prices : [{ prices }];
+  const periods = conditional.map((period) => ({
+    holdsAt: conditionOf(period.constraint),
+    price: toPrice(`${entry.provider.id}/${entry.model.id}`, period.prices),
+  }));
+  return (atMs) => (periods.findLast((period) => period.holdsAt(atMs)) ?? periods[0])?.price ?? null;
+}
+
+function conditionOf(constraint: ConditionalPrice["constraint"]): (atMs: number) => boolean {
+  if (!constraint) return () => true;
+  if (constraint.type === "start_date") {
+    const fromMs = Date.parse(constraint.start_date);
+    return (atMs) => atMs >= fromMs;
+  }
+  const startMs = Date.parse(`1970-01-01T${constraint.start_time}`);
+  const lengthMs = sinceMidnight(Date.parse(`1970-01-01T${constraint.end_time}`) - startMs);
+  return (atMs) => sinceMidnight(atMs - startMs) < lengthMs;
+}
+
+function sinceMidnight(ms: number): number {
+  return ((ms % DAY_MS) + DAY_MS) % DAY_MS;
+}
+
+function toPrice(ref: string, listed: ModelPrice): Price {
+  // The catalogue lists a free model with no prices at all.
+  if (Object.keys(listed).length === 0) return { source: "catalogue", ref, rates: mapRates(() => "0"), tiers: [] };
+
+  const thresholds = BUCKETS.flatMap((bucket) => {
+    const rate = listed[`${bucket}_mtok`];
+    return typeof rate === "object" ? rate.tiers.map((tier) => tier.start) : [];
+  });
+  const tiers = [...new Set(thresholds)].map((start) => ({ above_tokens: start, ...ratesAbove(listed, start) }));
+  return { source: "catalogue", ref, rates: ratesAbove(listed, -1), tiers };
+}
+
+function ratesAbove(listed: ModelPrice, tokens: number): Rates {
+  return mapRates((bucket) => {
+    const rate = listed[`${bucket}_mtok`];
+    if (rate === undefined) return null;
+    if (typeof rate === "number") return usd(rate);
+    const reached = rate.tiers.filter((tier) => tier.start <= tokens).toSorted((a, b) => a.start - b.start);
+    return usd(reached.at(-1)?.price ?? rate.base);
+  });
+}

@@ -1,0 +1,70 @@
+import Big from "big.js";
+import type { Attempt } from "@/lib/ledger/dispatch";
+import { sumUsd, type Usd, usd } from "@/lib/ledger/money";
+import { promptTokens, type Usage } from "@/lib/ledger/usage";
+import { type AppliedRate, BUCKETS, type Bucket, type Price, type Rates, rateFor } from "./price";
+
+/** What an attempt cost. `rate` is null where no price applied, or where the runtime's own figure was used. */
+export type Cost =
+  | { billing: "priced"; knownUsd: Usd; rate: AppliedRate | null }
+  /** `knownUsd` is the part that could be priced, if any. */
+  | { billing: "unpriced"; knownUsd: Usd | null; rate: AppliedRate | null }
+  | { billing: "released" }
+  | { billing: "unreported"; estimatedUsd: Usd | null; rate: AppliedRate | null };
+
+export type Billable = Pick<Attempt, "settlement" | "usage" | "estimate" | "reportedUsd" | "reservedUsd">;
+
+/** Tokens times rate, for one bucket. */
+export interface CostLine {
+  bucket: Bucket;
+  tokens: number | null;
+  /** Dollars per million tokens. */
+  rate: Usd | null;
+  usd: Usd | null;
+}
+
+const PER_TOKEN = new Big("0.000001");
+
+export function costOf(attempt: Billable, price: Price | null): Cost {
+  if (attempt.reportedUsd !== null) return { billing: "priced", knownUsd: attempt.reportedUsd, rate: null };
+  if (attempt.usage) return costOfUsage(attempt.usage, price);
+  if (attempt.settlement === "failed") return { billing: "released" };
+  if (attempt.reservedUsd !== null || !attempt.estimate) {
+    return { billing: "unreported", estimatedUsd: attempt.reservedUsd, rate: null };
+  }
+  const { knownUsd, rate } = costOfUsage(attempt.estimate.usage, price);
+  return { billing: "unreported", estimatedUsd: knownUsd, rate };
+}
+
+/** The part of a cost that counts as known spend, or null if none of it is known. */
+export function knownUsdOf(cost: Cost): Usd | null {
+  if (cost.billing === "released") return "0";
+  return cost.billing === "unreported" ? null : cost.knownUsd;
+}
+
+/** A line for each bucket that was used, and for an input or output count that is missing. */
+export function costLines(usage: Usage, rates: Rates | null): CostLine[] {
+  const tokensIn = tokensByBucket(usage);
+  const alwaysBilled = (bucket: Bucket) => bucket === "input" || bucket === "output";
+  const used = BUCKETS.filter((bucket) => (tokensIn[bucket] === null ? alwaysBilled(bucket) : tokensIn[bucket] > 0));
+  return used.map((bucket) => {
+    const [tokens, rate] = [tokensIn[bucket], rates?.[bucket] ?? null];
+    const known = tokens !== null && rate !== null;
+    return { bucket, tokens, rate, usd: known ? usd(PER_TOKEN.times(tokens).times(rate)) : null };
+  });
+}
+
+function costOfUsage(usage: Usage, price: Price | null): Extract<Cost, { billing: "priced" | "unpriced" }> {
+  if (!price) return { billing: "unpriced", knownUsd: null, rate: null };
+  const rate = rateFor(price, promptTokens(usage));
+  const amounts = costLines(usage, rate).map((line) => line.usd);
+  const knownUsd = sumUsd(amounts);
+  if (amounts.includes(null)) return { billing: "unpriced", knownUsd, rate };
+  // With no line at all, every count was a reported zero.
+  return { billing: "priced", knownUsd: knownUsd ?? "0", rate };
+}
+
+function tokensByBucket({ input, cacheRead, cacheWrite, cacheWrite1h, output }: Usage): Record<Bucket, number | null> {
+  const shortWrites = cacheWrite === null || cacheWrite1h === null ? cacheWrite : cacheWrite - cacheWrite1h;
+  return { input, cache_read: cacheRead, cache_write: shortWrites, cache_write_1h: cacheWrite1h, output };
+}
