@@ -82,9 +82,9 @@ export const AGENTS: readonly Agent[] = [coder, support, indexer];
 
 /** Random times through the week, `peakGapMs` apart on average when people are busiest. */
 function followingActivity({ week, activityAt }: Calendar, peakGapMs: number, random: Random): number[] {
-  const gapMs = exponential(peakGapMs);
+  const gapMs = () => Math.ceil(exponential(peakGapMs)(random()));
   const times: number[] = [];
-  for (let atMs = week.fromMs; atMs < week.toMs; atMs += Math.ceil(gapMs(random()))) {
+  for (let atMs = week.fromMs + gapMs(); atMs < week.toMs; atMs += gapMs()) {
     if (random() < activityAt(atMs)) times.push(atMs);
   }
   return times;
