@@ -8,6 +8,8 @@ export interface ChannelEnding {
   step: "dial" | "advertise" | "read" | "complete";
   /** Whether the server answered any read on this channel. */
   readAnswered: boolean;
+  /** A result kept from an earlier channel has still not been posted. */
+  resultKept?: boolean;
 }
 
 export type RedialDecision =
@@ -37,6 +39,6 @@ export function decideRedial(policy: Policy, redials: number, ending: ChannelEnd
     action: "redial",
     delayMs: refusedRead ? Math.max(waitMs, HELD_CONNECTION_MS) : waitMs,
     redials: position + 1,
-    postResultFirst: ending.step === "complete",
+    postResultFirst: ending.step === "complete" || ending.resultKept === true,
   };
 }

@@ -82,16 +82,18 @@ export function faultOf({ fault, status, domain }: Failure): Fault | null {
 export function domainOf(failure: Failure): Domain {
   if (failure.domain) return failure.domain;
   const fault = faultOf(failure);
+  if (fault === "credential_rejected") return "account";
+  if (isErrorStatus(failure.status)) return domainOfStatus(failure.status, fault);
   if (fault === "context_overflow") return "context";
-  if (fault === "credential_rejected" || fault === "quota") return "account";
-  if (isErrorStatus(failure.status)) return domainOfStatus(failure.status);
+  if (fault === "quota") return "account";
   if (fault === "timeout") return "deadline";
   if (isNetworkFault(fault)) return "network";
   return fault === null ? "unknown" : "model";
 }
 
-function domainOfStatus(status: number): Domain {
+function domainOfStatus(status: number, fault: Fault | null): Domain {
   if ([401, 402, 403, 429].includes(status)) return "account";
   if (status === 408) return "deadline";
-  return status >= 500 ? "provider" : "request";
+  if (status >= 500) return "provider";
+  return fault === "context_overflow" ? "context" : "request";
 }

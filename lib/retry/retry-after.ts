@@ -27,7 +27,7 @@ export function parseRetryAfter(
   if (!HTTP_DATE.test(value)) return null;
 
   // The asctime form names no zone, and means GMT.
-  const atMs = Date.parse(/\d{4}$/.test(value) ? `${value} GMT` : value);
+  const atMs = Date.parse(/:\d\d \d{4}$/.test(value) ? `${value} GMT` : value);
   return Number.isNaN(atMs) ? null : wholeWait(atMs - nowMs);
 }
 

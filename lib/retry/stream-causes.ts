@@ -7,8 +7,9 @@ const PATTERNS = {
   unavailable: /unavailab/i,
   rate_limit: /rate[ _-]?limit|too many requests/i,
   temporary: /temporar/i,
-  connection: /connection[ _](was )?(reset|closed|dropped|lost|refused|error)|socket hang up|econn(reset|refused)/i,
-  server_error: /\b5\d\d\b/,
+  connection:
+    /connection[ _](was )?(reset|closed|dropped|lost|refused|error)|(dropped|refused|lost) (the )?connection|socket hang up|econn(reset|refused)/i,
+  server_error: /\b5(\d\d|xx)\b/i,
 };
 
 export type StreamCause = keyof typeof PATTERNS;
