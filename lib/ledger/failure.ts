@@ -17,7 +17,9 @@ export function diagnose(evidence: Evidence): { domain: Domain; fault: Fault | n
 function faultInText({ status, domain, error }: Evidence): Fault | null {
   if (error === null) return null;
   const mayBe = (...domains: Domain[]) => domain === null || domains.includes(domain);
-  if (mayBe("context") && CONTEXT_OVERFLOW.test(error)) return "context_overflow";
+  // Some servers report an overflow as a 5xx. A rate limit that mentions the context window is still a rate limit.
+  const aboutAccount = domainOf({ status }) === "account";
+  if (!aboutAccount && mayBe("context", "provider") && CONTEXT_OVERFLOW.test(error)) return "context_overflow";
   if (mayBe("account") && QUOTA.test(error)) return "quota";
   return status === null && mayBe("network", "deadline") ? networkFaultOf(error) : null;
 }
