@@ -47,7 +47,8 @@ function toPrice(ref: string, listed: ModelPrice): Price {
     return typeof rate === "object" ? rate.tiers.map((tier) => tier.start) : [];
   });
   const tiers = [...new Set(thresholds)].map((start) => ({ above_tokens: start, ...ratesAbove(listed, start) }));
-  return { source: "catalogue", ref, rates: ratesAbove(listed, -1), tiers };
+  const hasRequestFee = Boolean(listed.requests_kcount);
+  return { source: "catalogue", ref, rates: ratesAbove(listed, -1), tiers, hasRequestFee };
 }
 
 function ratesAbove(listed: ModelPrice, tokens: number): Rates {

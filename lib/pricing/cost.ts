@@ -59,7 +59,7 @@ function costOfUsage(usage: Usage, price: Price | null): Extract<Cost, { billing
   const rate = rateFor(price, promptTokens(usage));
   const amounts = costLines(usage, rate).map((line) => line.usd);
   const knownUsd = sumUsd(amounts);
-  if (amounts.includes(null)) return { billing: "unpriced", knownUsd, rate };
+  if (amounts.includes(null) || price.hasRequestFee) return { billing: "unpriced", knownUsd, rate };
   // With no line at all, every count was a reported zero.
   return { billing: "priced", knownUsd: knownUsd ?? "0", rate };
 }

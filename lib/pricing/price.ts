@@ -16,6 +16,8 @@ export interface Price {
   ref: string;
   rates: Rates;
   tiers: readonly Tier[];
+  /** The provider also charges for each request, so tokens are only a part of the cost. */
+  hasRequestFee?: boolean;
 }
 
 /** The rates that priced an attempt, and where they came from. */
