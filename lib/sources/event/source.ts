@@ -1,0 +1,54 @@
+import { z } from "zod";
+import type { EventFields } from "@/lib/ledger/event";
+import { TIME_BASES } from "@/lib/ledger/words";
+import { digestOf } from "../digest";
+import { errorText, id, instant, name, optional, quantity, tags, word } from "../fields";
+import type { Source } from "../source";
+import { validate } from "../validate";
+
+const eventSchema = z.object({
+  event: word.pipe(z.string().min(1)),
+  id: optional(id),
+  session_id: optional(id),
+  at: optional(instant),
+  time_basis: optional(word.pipe(z.enum(TIME_BASES))),
+  runtime: optional(name),
+  tags: optional(tags),
+  message: optional(errorText),
+});
+
+const amount = optional(quantity);
+const label = optional(name);
+
+const ADDED_FIELDS = new Map<string, z.ZodType<Record<string, string | number | undefined>>>([
+  ["limit", z.object({ kind: label, current: amount, limit: amount, decision: label })],
+  ["spend_ceiling", z.object({ ceiling: amount, used: amount, requested: amount, unit: label })],
+  ["channel_ended", z.object({ party: label, step: label, redial_ms: amount })],
+]);
+
+export const eventSource: Source = {
+  name: "event",
+  recognises: (record) => typeof record.event === "string",
+
+  read(record, body) {
+    const parsed = validate(eventSchema, record);
+    const addedSchema = ADDED_FIELDS.get(parsed.event);
+    const added = addedSchema ? validate(addedSchema, record) : {};
+    const fields: EventFields = Object.fromEntries(Object.entries(added).map(([key, value]) => [key, value ?? null]));
+
+    const digest = digestOf({ ...parsed, fields });
+    const sessionId = parsed.session_id ?? body.defaults.sessionId;
+    const event = {
+      id: parsed.id ?? body.identify(sessionId, digest),
+      event: parsed.event,
+      sessionId,
+      runtime: parsed.runtime ?? body.defaults.runtime,
+      tags: { ...body.defaults.tags, ...parsed.tags },
+      at: parsed.at ?? body.arrivedAt,
+      timeBasis: parsed.at === undefined ? "arrival" : (parsed.time_basis ?? "reported"),
+      message: parsed.message ?? null,
+      fields,
+    } as const;
+    return { kind: "event", event, digest };
+  },
+};

@@ -1,0 +1,130 @@
+import { z } from "zod";
+import { usd } from "@/lib/ledger/money";
+import { scrubbed, storable } from "./text";
+import { shown } from "./validate";
+
+// The kinds of field that records share. Each takes the spellings that people's tools produce: a number in quotes,
+// `OK` for `ok`, null for a missing field.
+
+export const MAX_NAME_LENGTH = 256;
+export const MAX_TAGS = 64;
+const MAX_COUNT = 1e12;
+const MAX_USD = 1e12;
+const MAX_DURATION_MS = 31 * 86_400_000;
+const LAST_INSTANT_MS = Date.UTC(9000, 0, 1);
+
+const DECIMAL = /^[+-]?(\d{1,40}(\.\d{0,40})?|\.\d{1,40})(e[+-]?\d{1,3})?$/i;
+
+function unquoted(value: unknown): unknown {
+  return typeof value === "string" && DECIMAL.test(value.trim()) ? Number(value) : value;
+}
+
+function asText(value: unknown): unknown {
+  return Number.isSafeInteger(value) ? String(value) : value;
+}
+
+function isBlank(value: unknown): boolean {
+  return value === null || (typeof value === "string" && value.trim() === "");
+}
+
+/** A field that may be left out, null or blank. */
+export function optional<Schema extends z.ZodType>(schema: Schema) {
+  return z.preprocess((value) => (isBlank(value) ? undefined : value), schema.optional()).optional();
+}
+
+export function numberBetween(least: number, most: number) {
+  return z.preprocess(unquoted, z.number().min(least).max(most));
+}
+
+export function wholeBetween(least: number, most: number) {
+  return z.preprocess(unquoted, z.number().min(least).max(most).int());
+}
+
+export const count = wholeBetween(0, MAX_COUNT);
+export const quantity = numberBetween(0, Number.MAX_SAFE_INTEGER);
+export const durationMs = numberBetween(0, MAX_DURATION_MS);
+export const httpStatus = wholeBetween(100, 599);
+
+export const flag = z.preprocess((value) => {
+  const word = typeof value === "string" ? value.trim().toLowerCase() : undefined;
+  return word === "true" || word === "false" ? word === "true" : value;
+}, z.boolean());
+
+/** An identity cannot be repaired as other text is: two different ids might become one. */
+export const id = z.preprocess(
+  asText,
+  z
+    .string()
+    .min(1)
+    .max(MAX_NAME_LENGTH)
+    .refine((text) => storable(text) === text, "an id cannot hold U+0000 or half a surrogate pair"),
+);
+
+/** A provider, a model, a purpose. It may be empty. */
+export const name = z.preprocess(asText, z.string().trim().max(MAX_NAME_LENGTH).transform(storable));
+
+/** A value of an enum, not yet checked against its list. */
+export const word = z.string().trim().toLowerCase().max(MAX_NAME_LENGTH).transform(storable);
+
+export const errorText = z.preprocess(asText, z.string().transform(scrubbed));
+
+export const money = z.unknown().transform((value, context) => {
+  const text = typeof value === "number" || typeof value === "string" ? String(value).trim() : "";
+  if (DECIMAL.test(text) && Number(text) >= 0 && Number(text) < MAX_USD) return usd(text.replace(/^[+-]/, ""));
+  context.addIssue(`expected dollars as a plain decimal from 0 to under ${MAX_USD}, got ${shown(value)}`);
+  return z.NEVER;
+});
+
+const rfc3339 = z.iso.datetime({ offset: true });
+
+/** Epoch milliseconds, or why the value is no time. */
+export function readInstant(value: unknown): number | { problem: string } {
+  const given = unquoted(value);
+  if (typeof given === "number" && given >= 1e9 && given < 1e10) {
+    return { problem: `${given} looks like epoch seconds; send milliseconds or RFC 3339` };
+  }
+  let ms = typeof given === "number" ? Math.floor(given) : Number.NaN;
+  if (typeof given === "string") {
+    const spelled = given
+      .trim()
+      .toUpperCase()
+      .replace(/ ?UTC$/, "Z")
+      .replace(/^(.{10}) /, "$1T");
+    const text = spelled.replace(
+      /(:\d\d(?:\.\d+)?) ?([+-]\d\d):?(\d\d)?$/,
+      (_, time, h, m) => `${time}${h}:${m ?? "00"}`,
+    );
+    if (rfc3339.safeParse(text).success) ms = Date.parse(text);
+    else if (rfc3339.safeParse(`${text}Z`).success) {
+      return { problem: `${shown(value)} has no time zone; end it with Z or an offset such as +01:00` };
+    }
+  }
+  if (ms >= 0 && ms < LAST_INSTANT_MS) return ms;
+  return { problem: `expected an RFC 3339 time or epoch milliseconds, got ${shown(value)}` };
+}
+
+export const instant = z.unknown().transform((value, context) => {
+  const read = readInstant(value);
+  if (typeof read === "number") return read;
+  context.addIssue(read.problem);
+  return z.NEVER;
+});
+
+const tagValue = z.preprocess(
+  (value) => (typeof value === "number" || typeof value === "boolean" ? String(value) : value),
+  z
+    .string()
+    .max(4 * MAX_NAME_LENGTH)
+    .transform(storable)
+    .nullable(),
+);
+
+export const tags = z
+  .record(z.string(), tagValue)
+  .transform((record) => Object.entries(record).filter((entry): entry is [string, string] => entry[1] !== null))
+  .refine((entries) => entries.length <= MAX_TAGS, `expected at most ${MAX_TAGS} tags`)
+  .refine(
+    (entries) => entries.every(([key]) => key.length <= MAX_NAME_LENGTH),
+    `expected keys of at most ${MAX_NAME_LENGTH} characters`,
+  )
+  .transform((entries) => Object.fromEntries(entries.map(([key, value]) => [storable(key), value])));

@@ -1,0 +1,34 @@
+import type { Dispatch } from "@/lib/ledger/dispatch";
+import { linksAbove } from "./links";
+import type { Part } from "./source";
+import { sourceNamed } from "./sources";
+
+export interface Assembled {
+  groupKey: string;
+  dispatch: Dispatch;
+}
+
+/** Assembles every group that has a member here. The parts must include those groups' links and context. */
+export function assembleAll(parts: readonly Part[]): Assembled[] {
+  const groups = new Map<string, Part[]>();
+  const contexts = new Map<string, Part[]>();
+  const links = new Map<string, Part>();
+  for (const part of parts) {
+    if (part.role === "member" && part.groupKey !== null) append(groups, part.groupKey, part);
+    if (part.role === "context") append(contexts, `${part.source}/${part.sessionId}`, part);
+    if (part.role === "link") links.set(`${part.source}/${part.id}`, part);
+  }
+
+  return [...groups].flatMap(([groupKey, members]) => {
+    const [{ source, sessionId }] = members as [Part];
+    const own = [...members, ...members.flatMap((member) => linksAbove(member, links))];
+    const dispatches = sourceNamed(source)?.assemble?.(own, contexts.get(`${source}/${sessionId}`) ?? []) ?? [];
+    return dispatches.map((dispatch) => ({ groupKey, dispatch }));
+  });
+}
+
+function append<Item>(lists: Map<string, Item[]>, key: string, item: Item): void {
+  const list = lists.get(key);
+  if (list) list.push(item);
+  else lists.set(key, [item]);
+}

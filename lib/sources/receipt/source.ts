@@ -1,0 +1,67 @@
+import { type AttemptDraft, type DispatchDraft, knownSpanMs, settle } from "@/lib/ledger/settle";
+import { STOPS } from "@/lib/ledger/words";
+import { digestOf } from "../digest";
+import { readWord } from "../enums";
+import type { BodyContext, Source } from "../source";
+import { asVakyartha, looksLikeVakyartha, VAKYARTHA } from "../vakyartha/dialect";
+import { validate } from "../validate";
+import { readAttempts } from "./attempts";
+import { type Receipt, receiptSchema } from "./schema";
+
+export const receiptSource: Source = {
+  name: "receipt",
+  recognises: (record) => "attempts" in record,
+
+  read(record, body) {
+    const receipt = validate(receiptSchema, record);
+    for (const { key, problem } of receipt.policy?.ignored ?? []) body.warn(`policy.${key}`, `left out: ${problem}`);
+
+    const runtime = receipt.runtime ?? body.defaults.runtime ?? (looksLikeVakyartha(receipt) ? VAKYARTHA : null);
+    const reported = readAttempts(receipt, body.warn);
+    const attempts = runtime === VAKYARTHA ? asVakyartha(reported) : reported;
+
+    const policy = receipt.policy?.keys;
+    const open = receipt.outcome === "open";
+    // Null means "endless" in a policy, and a digest drops nulls.
+    const digest = digestOf({ ...receipt, outcome: open || null, policy: policy && withNullsNamed(policy) });
+    const sessionId = receipt.session_id ?? body.defaults.sessionId;
+    const dispatch = settle({
+      id: receipt.id ?? body.identify(sessionId, digest),
+      sessionId,
+      runtime,
+      purpose: receipt.purpose,
+      tags: { ...body.defaults.tags, ...receipt.tags },
+      ...startOf(receipt, attempts, body),
+      open,
+      stop: receipt.stop ? readWord(STOPS, receipt.stop, "stop", body.warn) : null,
+      stopBasis: receipt.stop_basis,
+      policy,
+      deadlineAt: receipt.deadline_at,
+      prefixDigest: receipt.prefix_digest,
+      prefixTokens: receipt.prefix_tokens,
+      attempts,
+    });
+    return { kind: "dispatch", dispatch, digest };
+  },
+};
+
+function withNullsNamed(policy: object): unknown {
+  return JSON.parse(JSON.stringify(policy, (_key, value) => value ?? "null"));
+}
+
+function startOf(
+  receipt: Receipt,
+  attempts: readonly AttemptDraft[],
+  body: BodyContext,
+): Pick<DispatchDraft, "startedAt" | "timeBasis"> {
+  if (receipt.started_at !== undefined) {
+    return { startedAt: receipt.started_at, timeBasis: receipt.time_basis ?? "reported" };
+  }
+  const index = attempts.findIndex((attempt) => attempt.startedAt != null);
+  const timed = attempts[index];
+  if (timed?.startedAt == null) return { startedAt: body.arrivedAt, timeBasis: "arrival" };
+  return {
+    startedAt: timed.startedAt - knownSpanMs(attempts.slice(0, index)),
+    timeBasis: index === 0 ? (timed.timeBasis ?? "reported") : "inferred",
+  };
+}

@@ -1,0 +1,83 @@
+import type { Dispatch, Tags } from "@/lib/ledger/dispatch";
+import type { SessionEvent } from "@/lib/ledger/event";
+
+export type JsonObject = Record<string, unknown>;
+
+/** What a request's query gives the records that lack it. */
+export interface Defaults {
+  sessionId: string | null;
+  runtime: string | null;
+  tags: Tags;
+}
+
+/** What a source may know of the body that a record came in. */
+export interface BodyContext {
+  readonly defaults: Defaults;
+  readonly arrivedAt: number;
+  /** The session that the latest header in this body named. A source sets it when it reads one. */
+  headerSessionId: string | null;
+  /** An id for a record that has none, from its session, its content and how many identical ones came before. */
+  identify(sessionId: string | null, digest: string): string;
+  warn(path: string, message: string): void;
+}
+
+/**
+ * How a part bears on dispatches.
+ * - `member`: it belongs to the group that its `groupKey` names.
+ * - `link`: it belongs to the groups of the members that descend from it by `parentId`.
+ * - `context`: it bears on every group in its session.
+ * - `note`: it bears on none, and is kept for its event.
+ */
+export type PartRole = "member" | "link" | "context" | "note";
+
+/** A record that is only part of the story: a trace line, a ledger line. */
+export interface Part<Data = unknown> {
+  source: string;
+  id: string;
+  role: PartRole;
+  groupKey: string | null;
+  parentId: string | null;
+  sessionId: string | null;
+  /** Epoch milliseconds. */
+  at: number;
+  tags: Tags;
+  /** The fields that Legwork keeps. */
+  data: Data;
+}
+
+interface Identified {
+  /** Of the kept fields, without arrival time or defaults. The same id with another digest is a conflict. */
+  digest: string;
+}
+
+export interface DispatchReading extends Identified {
+  kind: "dispatch";
+  dispatch: Dispatch;
+}
+
+export interface EventReading extends Identified {
+  kind: "event";
+  event: SessionEvent;
+}
+
+export interface PartReading extends Identified {
+  kind: "part";
+  part: Part;
+  event: SessionEvent | null;
+  /** For a context part: only groups with a part from this time on can change. Left out, all can. */
+  affectsFrom?: number;
+  /** Only its link is kept, so the reply counts it as skipped. */
+  linkOnly?: boolean;
+}
+
+export type Reading = DispatchReading | EventReading | PartReading | { kind: "skip" };
+
+/** One format. It is pure. */
+export interface Source {
+  name: string;
+  recognises(record: JsonObject): boolean;
+  /** Throws a `RecordError` for a record that it cannot read. */
+  read(record: JsonObject, body: BodyContext): Reading;
+  /** The dispatches in one group. The result must not depend on the order of either list. */
+  assemble?(parts: readonly Part[], context: readonly Part[]): Dispatch[];
+}

@@ -1,0 +1,75 @@
+import type { Dispatch } from "@/lib/ledger/dispatch";
+import { knownSpanMs, settle } from "@/lib/ledger/settle";
+import { digestOf } from "../digest";
+import { linksAbove } from "../links";
+import { readAttempts } from "../receipt/attempts";
+import { workSchema } from "../receipt/schema";
+import type { BodyContext, JsonObject, Part, PartRole, Source } from "../source";
+import { validate } from "../validate";
+import { asVakyartha, VAKYARTHA } from "./dialect";
+import { envelopeSchema, headerSchema, type LedgerLine, readActivity } from "./lines";
+import { withWaits } from "./waits";
+
+const ROLES: Partial<Record<LedgerLine["kind"], PartRole>> = { receipt: "member", header: "note" };
+
+/** Lines of a plain session ledger. Each receipt is a group, with the lines between it and the receipt before. */
+export const vakyarthaSource: Source = {
+  name: VAKYARTHA,
+  recognises: (record) => typeof record.kind === "string" && "ts" in record && typeof record.event !== "string",
+
+  read(record, body) {
+    const { id, parent_id: parentId = null, ts: at, kind } = validate(envelopeSchema, record);
+    if (kind === "header") body.headerSessionId = validate(headerSchema, record).session_id;
+    const data = readLine(kind, record, body);
+
+    const sessionId = body.headerSessionId ?? body.defaults.sessionId;
+    if (sessionId === null && kind === "receipt") {
+      body.warn("", "stored with no session: send the ledger's header line first, or add ?session=");
+    }
+    const role = ROLES[data.kind] ?? "link";
+    const groupKey = role === "member" ? `${VAKYARTHA}/${id}` : null;
+    const shared = { id, sessionId, at, tags: body.defaults.tags };
+    const opening = { event: "session_start", runtime: VAKYARTHA, timeBasis: "reported", message: null } as const;
+    return {
+      kind: "part",
+      part: { ...shared, source: VAKYARTHA, role, groupKey, parentId, data },
+      event: kind === "header" ? { ...shared, ...opening, fields: {} } : null,
+      digest: digestOf([parentId, at, data, kind === "header" ? sessionId : null]),
+      linkOnly: data.kind === "other",
+    };
+  },
+
+  assemble: (parts) => assembleReceipts(parts as readonly Part<LedgerLine>[]),
+};
+
+function readLine(kind: string, record: JsonObject, body: BodyContext): LedgerLine {
+  if (kind === "activity") return readActivity(record);
+  if (kind !== "receipt") return { kind: kind === "header" ? "header" : "other" };
+  const work = validate(workSchema, record);
+  // Read here only for its errors and warnings, so that assembly meets none.
+  readAttempts(work, body.warn);
+  return { kind: "receipt", work };
+}
+
+function assembleReceipts(parts: readonly Part<LedgerLine>[]): Dispatch[] {
+  const links = new Map(parts.filter(({ role }) => role === "link").map((part) => [`${VAKYARTHA}/${part.id}`, part]));
+  return parts.flatMap((part) => {
+    if (part.data.kind !== "receipt") return [];
+    const { work } = part.data;
+    const reported = asVakyartha(readAttempts(work, () => undefined));
+    const { attempts, lastWaitAt } = withWaits(reported, linksAbove(part, links));
+    const untilLastAttemptEnded = [...attempts.slice(0, -1), { latencyMs: attempts.at(-1)?.latencyMs }];
+    return settle({
+      id: part.id,
+      sessionId: part.sessionId,
+      runtime: VAKYARTHA,
+      purpose: work.purpose,
+      tags: part.tags,
+      startedAt: (lastWaitAt ?? part.at) - knownSpanMs(untilLastAttemptEnded),
+      timeBasis: "inferred",
+      prefixDigest: work.prefix_digest,
+      prefixTokens: work.prefix_tokens,
+      attempts,
+    });
+  });
+}
