@@ -1,0 +1,24 @@
+import "@fontsource-variable/inter/wght.css";
+import "@fontsource-variable/jetbrains-mono/wght.css";
+import "./globals.css";
+import type { Metadata } from "next";
+import { cookies } from "next/headers";
+import type { ReactNode } from "react";
+import { Shell } from "@/components/shell/shell";
+import { THEME_COOKIE, themeOf } from "@/components/shell/theme";
+
+export const metadata: Metadata = {
+  title: { default: "Legwork", template: "%s · Legwork" },
+  description: "A ledger of every attempt that your LLM agents make.",
+};
+
+export default async function RootLayout({ children }: { children: ReactNode }) {
+  const theme = themeOf((await cookies()).get(THEME_COOKIE)?.value);
+  return (
+    <html lang="en" data-theme={theme}>
+      <body>
+        <Shell theme={theme}>{children}</Shell>
+      </body>
+    </html>
+  );
+}

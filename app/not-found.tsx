@@ -1,0 +1,13 @@
+import Link from "next/link";
+import { buttonStyle } from "@/components/ui/button";
+import { EmptyState } from "@/components/ui/empty-state";
+
+export default function NotFound() {
+  return (
+    <EmptyState title="There is no such page" className="h-[70dvh]">
+      <Link href="/" className={buttonStyle()}>
+        Go to the overview
+      </Link>
+    </EmptyState>
+  );
+}

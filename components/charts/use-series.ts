@@ -1,0 +1,18 @@
+import { useApi } from "@/components/api/use-api";
+import { DAY_MS } from "@/components/view/range";
+import { useView } from "@/components/view/use-view";
+import type { Rows, SeriesRow } from "@/lib/wire/totals";
+import { bucketFor } from "./buckets";
+
+// One record dated 1970 must not ask for twenty thousand empty days.
+const LONGEST_FILLED_MS = 1000 * DAY_MS;
+
+export function useSeries() {
+  const { filter, range } = useView();
+  return useApi<Rows<SeriesRow>>("series", {
+    ...filter,
+    bucket: bucketFor(range),
+    tz: Intl.DateTimeFormat().resolvedOptions().timeZone,
+    fill: String(range.toMs - range.fromMs <= LONGEST_FILLED_MS),
+  });
+}

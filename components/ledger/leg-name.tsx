@@ -1,0 +1,11 @@
+import type { Leg } from "@/lib/ledger/words";
+import { legName } from "./words";
+
+export function LegName({ leg }: { leg: Leg }) {
+  return (
+    <span className="block truncate" title={legName(leg)}>
+      {leg.provider !== null && <span className="text-faint">{leg.provider}/</span>}
+      {leg.model ?? <span className="text-faint italic">unknown model</span>}
+    </span>
+  );
+}

@@ -1,0 +1,19 @@
+import type { DispatchReply } from "@/lib/wire/dispatch";
+import type { Totals } from "@/lib/wire/totals";
+
+/** The attempts whose cost is not wholly known. Above 0, known spend is a lower bound. */
+export function uncostedAttempts({ spend }: Totals): number {
+  return spend.unpriced + spend.unreported;
+}
+
+export function hasUncostedAttempt({ attempts }: DispatchReply): boolean {
+  return attempts.some(({ billing }) => billing === "unpriced" || billing === "unreported");
+}
+
+/** A dispatch's duration, or failing that the part of it that was recorded. */
+export function knownDuration(dispatch: DispatchReply): { ms: number | null; atLeast: boolean } {
+  if (dispatch.duration_ms !== null) return { ms: dispatch.duration_ms, atLeast: dispatch.outcome === "open" };
+  const parts = [dispatch.working_ms, dispatch.waiting_ms].filter((ms) => ms !== null);
+  const sum = parts.reduce((total, ms) => total + ms, 0);
+  return { ms: sum > 0 ? sum : null, atLeast: true };
+}

@@ -1,0 +1,32 @@
+"use client";
+
+import { NuqsAdapter } from "nuqs/adapters/next/app";
+import { Tooltip } from "radix-ui";
+import type { ReactNode } from "react";
+import { SWRConfig } from "swr";
+import { ViewProvider } from "@/components/view/view-provider";
+import { Sidebar } from "./sidebar";
+import type { Theme } from "./theme";
+
+// A failed request offers its own Retry, and figures change under the reader only in live mode.
+const REQUESTS = { keepPreviousData: true, shouldRetryOnError: false, revalidateOnFocus: false, dedupingInterval: 500 };
+
+export function Shell({ theme, children }: { theme: Theme; children: ReactNode }) {
+  return (
+    <NuqsAdapter>
+      <SWRConfig value={REQUESTS}>
+        <Tooltip.Provider delayDuration={200}>
+          <ViewProvider>
+            <a href="#screen" className="floating fixed -top-20 left-2 px-3 py-2 focus:top-2">
+              Skip to the content
+            </a>
+            <div className="lg:grid lg:grid-cols-[12.5rem_minmax(0,1fr)]">
+              <Sidebar theme={theme} />
+              <main id="screen">{children}</main>
+            </div>
+          </ViewProvider>
+        </Tooltip.Provider>
+      </SWRConfig>
+    </NuqsAdapter>
+  );
+}

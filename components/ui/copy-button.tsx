@@ -1,0 +1,31 @@
+import { Check, Copy } from "lucide-react";
+import { useEffect, useState } from "react";
+import { Button } from "./button";
+
+const OUTCOME_LABELS = { copied: "Copied", refused: "The browser refused to copy" };
+
+export function CopyButton({ text, label }: { text: string; label: string }) {
+  const [outcome, setOutcome] = useState<keyof typeof OUTCOME_LABELS | null>(null);
+
+  useEffect(() => {
+    if (!outcome) return;
+    const timer = setTimeout(() => setOutcome(null), 2000);
+    return () => clearTimeout(timer);
+  }, [outcome]);
+
+  async function copy() {
+    try {
+      await navigator.clipboard.writeText(text);
+      setOutcome("copied");
+    } catch {
+      setOutcome("refused");
+    }
+  }
+
+  return (
+    <Button variant="quiet" onClick={copy} aria-live="polite">
+      {outcome === "copied" ? <Check /> : <Copy />}
+      {outcome ? OUTCOME_LABELS[outcome] : label}
+    </Button>
+  );
+}

@@ -1,0 +1,30 @@
+import { useApi } from "@/components/api/use-api";
+import type { BreakdownRow, Rows } from "@/lib/wire/totals";
+import { facetOf } from "./facets";
+import { useView } from "./use-view";
+import { without } from "./view";
+
+const MOST_VALUES = 50;
+
+export interface FacetValue {
+  value: string;
+  /** Null where it was not counted. */
+  dispatches: number | null;
+  chosen: boolean;
+}
+
+/** A facet's choices, counted without its own filter so that choosing one does not hide the others. */
+export function useFacetValues(key: string) {
+  const { filter, view } = useView();
+  const { values } = facetOf(key);
+  const params = values === "counted" ? { ...without(filter, key), by: key, limit: String(MOST_VALUES) } : null;
+  const request = useApi<Rows<BreakdownRow>>("breakdown", params);
+
+  const chosen = view.filters[key] ?? [];
+  const counts = new Map(request.data?.rows.map((row) => [String(row.key[key] ?? ""), row.dispatches]));
+  const listed = new Set([...(typeof values === "string" ? counts.keys() : values), ...chosen]);
+  const choices = [...listed].map(
+    (value): FacetValue => ({ value, dispatches: counts.get(value) ?? null, chosen: chosen.includes(value) }),
+  );
+  return { choices, request };
+}

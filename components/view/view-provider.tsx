@@ -1,0 +1,46 @@
+import { usePathname, useSearchParams } from "next/navigation";
+import { type ReactNode, useEffect, useMemo, useRef } from "react";
+import { LIVE_INTERVAL_MS } from "@/components/api/use-api";
+import { DEFAULT_PROJECT } from "@/lib/wire/project";
+import { periodFilter, resolveRange } from "./range";
+import { chooseProject, useProjects } from "./use-projects";
+import { ViewContext, type ViewState } from "./use-view";
+import { readView, type View, writeView } from "./view";
+
+export function ViewProvider({ children }: { children: ReactNode }) {
+  const search = useSearchParams();
+  const asked = useMemo(() => readView(search), [search]);
+  const { data, mutate } = useProjects({ refreshInterval: asked.live ? LIVE_INTERVAL_MS : 0, revalidateOnFocus: true });
+
+  // Opening a screen or picking a range brings "now" up to date.
+  const place = `${usePathname()} ${asked.project} ${asked.range}`;
+  const lastPlace = useRef(place);
+  useEffect(() => {
+    if (lastPlace.current !== place) mutate();
+    lastPlace.current = place;
+  }, [place, mutate]);
+
+  const state = useMemo((): ViewState => {
+    const projects = data?.rows ?? [];
+    const project = chooseProject(asked.project, projects);
+    const view = project.name === DEFAULT_PROJECT ? asked : { ...asked, project: project.name };
+    const range = resolveRange(view, project, data?.readAtMs ?? 0);
+    const href = (path: string, patch?: Partial<View>) => path + writeView({ ...view, ...patch });
+    return {
+      view,
+      ready: data !== undefined,
+      project,
+      projects,
+      range,
+      filter: { ...periodFilter(range), ...view.filters },
+      href,
+      dispatchesHref: (narrower) => href("/dispatches", { filters: { ...view.filters, ...narrower } }),
+      change: (patch) => {
+        const query = writeView({ ...view, ...patch }, new URLSearchParams(location.search));
+        history.pushState(null, "", location.pathname + query);
+      },
+    };
+  }, [asked, data]);
+
+  return <ViewContext value={state}>{children}</ViewContext>;
+}

@@ -1,0 +1,74 @@
+import { describe, expect, it } from "vitest";
+import { periodFilter, resolveRange } from "@/components/view/range";
+import { chooseProject } from "@/components/view/use-projects";
+import { readView, writeView } from "@/components/view/view";
+
+const NOW = Date.parse("2026-12-25T12:00:30Z");
+const project = (first, last, name = "p") => ({ name, first_started_at: first, last_started_at: last });
+
+function rangeFor(query, first, last) {
+  const range = resolveRange(readView(new URLSearchParams(query)), project(first, last), NOW);
+  return [range.name, ...Object.values(periodFilter(range)).map((time) => time.slice(0, 16))];
+}
+
+describe("the range", () => {
+  it("is the last 24 hours where they have data", () => {
+    expect(rangeFor("", "2026-01-01T00:00Z", "2026-12-24T13:00Z")).toEqual([
+      "24h",
+      "2026-12-24T12:01",
+      "2026-12-25T12:01",
+    ]);
+  });
+
+  it("is otherwise the last day that has, cut to the data", () => {
+    expect(rangeFor("", "2026-01-01T00:00Z", "2026-03-02T09:00Z")).toEqual([
+      "latest",
+      "2026-03-01T09:01",
+      "2026-03-02T09:01",
+    ]);
+    expect(rangeFor("", "2026-03-02T08:50:20Z", "2026-03-02T09:00Z")).toEqual([
+      "latest",
+      "2026-03-02T08:50",
+      "2026-03-02T09:01",
+    ]);
+  });
+
+  it("finds records that a fast clock put in the future", () => {
+    expect(rangeFor("", "2026-12-25T15:00Z", "2026-12-25T15:00Z")).toEqual([
+      "latest",
+      "2026-12-25T15:00",
+      "2026-12-25T15:01",
+    ]);
+  });
+
+  it("is what was asked for, even where that is empty", () => {
+    expect(rangeFor("range=1h", "2026-01-01T00:00Z", "2026-01-01T00:00Z")).toEqual([
+      "1h",
+      "2026-12-25T11:01",
+      "2026-12-25T12:01",
+    ]);
+  });
+});
+
+describe("the view in the URL", () => {
+  it("keeps repeated values, missing values and awkward tags through a round trip", () => {
+    const filters = { model: ["a,b", "=1+1"], provider: [""], "tag.it's &=#?+%": ['say "hi" & go'] };
+    const view = { project: "p", range: "7d", from: null, to: null, live: true, filters };
+    expect(readView(new URLSearchParams(writeView(view)))).toEqual(view);
+  });
+
+  it("drops a removed filter and keeps a screen's own state", () => {
+    const base = new URLSearchParams("tag.env=prod&order=oldest");
+    expect(writeView({ ...readView(base), filters: { outcome: ["failed"] } }, base)).toBe(
+      "?order=oldest&outcome=failed",
+    );
+  });
+});
+
+it("opens the default project, unless only another has data", () => {
+  const demo = project("2026-01-01", "2026-01-02", "demo");
+  expect(chooseProject(null, []).name).toBe("default");
+  expect(chooseProject(null, [demo]).name).toBe("demo");
+  expect(chooseProject(null, [demo, { ...demo, name: "default" }]).name).toBe("default");
+  expect(chooseProject("new", [demo])).toEqual(project(null, null, "new"));
+});
