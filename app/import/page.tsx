@@ -1,0 +1,7 @@
+import { FirstRunScreen } from "@/components/first-run/first-run-screen";
+
+export const metadata = { title: "Add data" };
+
+export default function ImportPage() {
+  return <FirstRunScreen />;
+}

@@ -1,0 +1,69 @@
+import { useTable } from "@tanstack/react-table";
+import clsx from "clsx";
+import { ArrowDown, ArrowUp } from "lucide-react";
+import { type MouseEvent, useMemo } from "react";
+import { ScrollX } from "@/components/ui/scroll-x";
+import type { DispatchReply } from "@/lib/wire/dispatch";
+import { columns, features, NUMERIC_COLUMNS } from "./columns";
+import { useListState } from "./use-list-state";
+
+export function DispatchTable({ rows, onOpen }: { rows: DispatchReply[]; onOpen: (id: string) => void }) {
+  const [{ hide, order, open }, setList] = useListState();
+  const columnVisibility = useMemo(() => Object.fromEntries(hide.map((id) => [id, false])), [hide]);
+  const table = useTable({ features, columns, data: rows, getRowId: (row) => row.id, state: { columnVisibility } });
+  const newestFirst = order === "newest";
+  const align = (id: string) => clsx(NUMERIC_COLUMNS.includes(id) && "text-right");
+
+  function openRow(event: MouseEvent, id: string) {
+    const onMark = event.target instanceof Element && event.target.closest("button");
+    if (!onMark && !event.metaKey && !event.ctrlKey && !event.shiftKey) onOpen(id);
+  }
+
+  return (
+    <ScrollX label="Dispatch list" className="border-t">
+      <table className="data-table">
+        <thead>
+          {table.getHeaderGroups().map((group) => (
+            <tr key={group.id}>
+              {group.headers.map((header) =>
+                header.id === "started" ? (
+                  <th key={header.id} aria-sort={newestFirst ? "descending" : "ascending"}>
+                    <button
+                      type="button"
+                      onClick={() => setList({ order: newestFirst ? "oldest" : "newest" })}
+                      className="flex items-center gap-1 rounded-xs hover:text-ink"
+                    >
+                      <table.FlexRender header={header} />
+                      {newestFirst ? <ArrowDown className="size-3" /> : <ArrowUp className="size-3" />}
+                    </button>
+                  </th>
+                ) : (
+                  <th key={header.id} className={align(header.id)}>
+                    <table.FlexRender header={header} />
+                  </th>
+                ),
+              )}
+            </tr>
+          ))}
+        </thead>
+        <tbody>
+          {table.getRowModel().rows.map((row) => (
+            <tr
+              key={row.id}
+              data-dispatch={row.id}
+              aria-current={row.id === open}
+              onClick={(event) => openRow(event, row.id)}
+              className="cursor-pointer focus-within:bg-wash hover:bg-canvas aria-[current=true]:bg-accent-wash"
+            >
+              {row.getVisibleCells().map((cell) => (
+                <td key={cell.id} className={align(cell.column.id)}>
+                  <table.FlexRender cell={cell} />
+                </td>
+              ))}
+            </tr>
+          ))}
+        </tbody>
+      </table>
+    </ScrollX>
+  );
+}

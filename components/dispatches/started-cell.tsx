@@ -1,0 +1,26 @@
+import Link from "next/link";
+import { InferredMark } from "@/components/ledger/inferred-mark";
+import { LocalTime } from "@/components/ledger/local-time";
+import { dispatchPath } from "@/components/shell/screens";
+import { useView } from "@/components/view/use-view";
+import type { DispatchReply } from "@/lib/wire/dispatch";
+
+/** A real link, for a new tab or a copied address. A plain click falls through to the row, which opens the sheet. */
+export function StartedCell({ dispatch }: { dispatch: DispatchReply }) {
+  const { href } = useView();
+  return (
+    <>
+      <Link
+        href={href(dispatchPath(dispatch.id))}
+        prefetch={false}
+        onNavigate={(event) => event.preventDefault()}
+        className="rounded-xs text-soft"
+      >
+        <LocalTime at={dispatch.started_at} />
+      </Link>
+      {dispatch.time_basis !== "reported" && (
+        <InferredMark of={dispatch.time_basis === "arrival" ? "arrival" : "time"} />
+      )}
+    </>
+  );
+}

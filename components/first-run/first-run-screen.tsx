@@ -1,0 +1,71 @@
+"use client";
+
+import { ArrowRight } from "lucide-react";
+import Link from "next/link";
+import { useState } from "react";
+import { projectHref } from "@/components/shell/screens";
+import { buttonStyle } from "@/components/ui/button";
+import { ErrorState } from "@/components/ui/error-state";
+import { hasData, useProjects } from "@/components/view/use-projects";
+import { useView } from "@/components/view/use-view";
+import { CurlCard } from "./curl-card";
+import { DemoCard } from "./demo-card";
+import { DropZone } from "./drop-zone";
+import { needsReading, type Upload, upload } from "./upload";
+import { UploadResult } from "./upload-result";
+
+const WATCH_INTERVAL_MS = 2000;
+
+/** `onHold` says whether there is something here to read before the screen gives way. */
+export function FirstRunScreen({ onHold }: { onHold?: (held: boolean) => void }) {
+  const { project, ready } = useView();
+  const empty = !hasData(project);
+  const { error, mutate } = useProjects({ refreshInterval: empty ? WATCH_INTERVAL_MS : 0, shouldRetryOnError: true });
+  const [uploads, setUploads] = useState<Upload[]>([]);
+
+  async function send(files: File[]) {
+    onHold?.(true);
+    let sent = files.map(({ name }): Upload => ({ name, state: "sending" }));
+    setUploads(sent);
+    for (const [index, file] of files.entries()) {
+      sent = sent.with(index, await upload(file, project.name));
+      setUploads(sent);
+    }
+    onHold?.(sent.some(needsReading));
+    await mutate();
+  }
+
+  if (!ready) return error && <ErrorState what="the projects" error={error} onRetry={mutate} className="h-[70dvh]" />;
+  return (
+    <div className="mx-auto grid max-w-176 grid-cols-1 gap-4 px-4 py-8 lg:pt-[11dvh]">
+      <div className="mb-2">
+        <h1 className="wrap-anywhere font-semibold text-xl tracking-tight">
+          {empty ? "Send your first dispatch" : `Add data to ${project.name}`}
+        </h1>
+        <p className="mt-1.5 text-soft">
+          Legwork keeps a ledger of every attempt that your agents make: which model failed, what the retries cost, why
+          they stopped, and what another policy would have done.
+        </p>
+      </div>
+      <CurlCard project={project.name} />
+      <DropZone disabled={uploads.some(({ state }) => state === "sending")} onFiles={send} />
+      <ul aria-label="Files sent" aria-live="polite" className="grid grid-cols-1 gap-2 empty:hidden">
+        {uploads.map((sent, index) => (
+          <UploadResult key={index} upload={sent} />
+        ))}
+      </ul>
+      {!empty && uploads.length > 0 && (
+        <Link href={projectHref(project.name)} onClick={() => onHold?.(false)} className={buttonStyle()}>
+          Open the overview <ArrowRight />
+        </Link>
+      )}
+      <DemoCard />
+      {empty && (
+        <p role="status" className="mt-2 flex items-center justify-center gap-2 text-faint text-xs">
+          <span className="size-1.5 shrink-0 animate-pulse rounded-full bg-accent" />
+          {error ? error.message : `Waiting for the first record in ${project.name}`}
+        </p>
+      )}
+    </div>
+  );
+}

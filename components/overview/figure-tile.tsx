@@ -1,0 +1,65 @@
+import Link from "next/link";
+import { Sparkline } from "@/components/charts/sparkline";
+import { AtLeast } from "@/components/ledger/at-least";
+import { Term } from "@/components/ledger/term";
+import { Unknown } from "@/components/ledger/unknown";
+import { Delta } from "@/components/ui/delta";
+import { useView } from "@/components/view/use-view";
+import type { Totals } from "@/lib/wire/totals";
+import type { Figure } from "./figures";
+
+interface Props {
+  figure: Figure;
+  totals: Totals;
+  /** Undefined where the previous period has nothing to compare with. */
+  previous: Totals | undefined;
+  series: readonly Totals[];
+}
+
+export function FigureTile({ figure, totals, previous, series }: Props) {
+  const { dispatchesHref } = useView();
+  const value = figure.value(totals);
+  const before = previous ? figure.value(previous) : null;
+  const change = figure.change(before, value);
+  const note = figure.note(totals);
+  const noteText = note.unknown ? <Unknown>{note.text}</Unknown> : note.text;
+
+  return (
+    <li
+      aria-label={figure.label}
+      className="relative flex flex-col gap-1 bg-surface px-4 py-3 last:col-span-2 hover:bg-canvas xl:last:col-span-1"
+    >
+      <div className="flex items-baseline justify-between gap-2 text-soft text-xs">
+        <span className="z-10">
+          <Term meaning={figure.meaning}>{figure.label}</Term>
+        </span>
+        {change && before !== null && (
+          <span className="z-10" title={`${figure.format(before)} in the previous period`}>
+            <Delta change={change} better={figure.better} />
+            <span className="sr-only"> against the previous period</span>
+          </span>
+        )}
+      </div>
+      <Link
+        href={dispatchesHref(figure.behind)}
+        prefetch={false}
+        className="whitespace-nowrap font-semibold text-[1.375rem] leading-8 tracking-tight after:absolute after:inset-0"
+      >
+        {value !== null && note.unknown && <AtLeast />}
+        {value === null ? <Unknown /> : figure.format(value)}
+      </Link>
+      <p className="text-faint text-xs *:whitespace-normal **:whitespace-normal">
+        {note.behind ? (
+          <Link href={dispatchesHref(note.behind)} prefetch={false} className="link relative">
+            {noteText}
+          </Link>
+        ) : (
+          noteText
+        )}
+      </p>
+      <div className="mt-auto pt-2">
+        <Sparkline values={series.map(figure.value)} />
+      </div>
+    </li>
+  );
+}

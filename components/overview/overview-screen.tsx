@@ -1,0 +1,30 @@
+"use client";
+
+import { useApi } from "@/components/api/use-api";
+import { Loaded } from "@/components/ui/loaded";
+import { NoMatches } from "@/components/view/no-matches";
+import { useView } from "@/components/view/use-view";
+import type { Totals } from "@/lib/wire/totals";
+import { FigureRow } from "./figure-row";
+import { LegsPanel } from "./legs-panel";
+import { OutcomesPanel } from "./outcomes-panel";
+import { StopsPanel } from "./stops-panel";
+
+export function OverviewScreen() {
+  const summary = useApi<Totals>("summary", useView().filter);
+  if (!summary.error && summary.data?.dispatches === 0) return <NoMatches className="h-[60dvh]" />;
+  return (
+    <div className="mx-auto grid max-w-400 grid-cols-1 gap-4 p-4 lg:p-5">
+      <div className="overflow-hidden rounded-lg border">
+        <Loaded request={summary} what="the figures" height="h-33">
+          {(totals) => <FigureRow totals={totals} />}
+        </Loaded>
+      </div>
+      <OutcomesPanel totals={summary.data} />
+      <div className="grid grid-cols-1 gap-4 xl:grid-cols-[minmax(0,2fr)_minmax(23rem,1fr)]">
+        <LegsPanel />
+        <StopsPanel summary={summary} />
+      </div>
+    </div>
+  );
+}

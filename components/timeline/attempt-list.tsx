@@ -1,0 +1,24 @@
+import { Term } from "@/components/ledger/term";
+import { GLOSSARY } from "@/components/ledger/words";
+import { Panel } from "@/components/ui/panel";
+import type { AttemptReply } from "@/lib/wire/dispatch";
+import { AttemptRow } from "./attempt-row";
+
+export function AttemptList({ attempts }: { attempts: readonly AttemptReply[] }) {
+  if (attempts.length === 0) return null;
+  return (
+    <Panel
+      title={
+        <Term meaning={`${GLOSSARY.attempt} Each is shown with its settlement. ${GLOSSARY.settlement}`}>Attempts</Term>
+      }
+      aside="Cost is tokens × rate"
+      className="@container"
+    >
+      <ol>
+        {attempts.map((attempt) => (
+          <AttemptRow key={attempt.ordinal} attempt={attempt} last={attempt === attempts.at(-1)} />
+        ))}
+      </ol>
+    </Panel>
+  );
+}

@@ -1,0 +1,69 @@
+import { formatExactUsd } from "@/components/format/numbers";
+import { AtLeast } from "@/components/ledger/at-least";
+import { Duration } from "@/components/ledger/duration";
+import { InferredMark } from "@/components/ledger/inferred-mark";
+import { LegName } from "@/components/ledger/leg-name";
+import { Term } from "@/components/ledger/term";
+import { ToneLabel } from "@/components/ledger/tone-label";
+import { Unknown } from "@/components/ledger/unknown";
+import { BILLING_MEANINGS, REASON_LABELS } from "@/components/ledger/words";
+import type { AttemptReply } from "@/lib/wire/dispatch";
+import { CostLines } from "./cost-lines";
+import { failureNoun } from "./sentence";
+
+export function AttemptRow({ attempt, last }: { attempt: AttemptReply; last: boolean }) {
+  const { settlement, status, billing, cost_usd: cost } = attempt;
+  const cause = settlement === "ok" || settlement === "cancelled" ? null : failureNoun(attempt);
+  return (
+    <li className="grid grid-cols-[1.5rem_minmax(0,1fr)] gap-x-1 gap-y-2 border-t px-4 py-3 @3xl:grid-cols-[1.5rem_minmax(0,1fr)_21rem]">
+      <span className="text-faint tabular-nums">{attempt.ordinal + 1}</span>
+      <div className="grid grid-cols-1 content-start gap-1 @3xl:pr-8">
+        <p className="flex flex-wrap items-center gap-x-3">
+          <span className="font-medium">
+            <ToneLabel tone={settlement} />
+          </span>
+          {(status !== null || cause) && (
+            <span className="tabular-nums">{[status, cause].filter(Boolean).join(" ")}</span>
+          )}
+          <span className="flex min-w-0 items-center text-soft">
+            <LegName leg={attempt} />
+            {attempt.leg_basis === "inferred" && <InferredMark of="leg" />}
+          </span>
+        </p>
+        <p className="flex flex-wrap gap-x-3 text-faint text-xs tabular-nums">
+          <span>{REASON_LABELS[attempt.reason]}</span>
+          <span>
+            Latency <Duration ms={attempt.latency_ms} exact />
+            {attempt.latency_basis === "inferred" && <InferredMark of="latency" />}
+          </span>
+          {attempt.retry_after_ms !== null && (
+            <span className="text-rescued-ink">
+              Retry-After <Duration ms={attempt.retry_after_ms} exact />
+            </span>
+          )}
+          {(!last || attempt.delay_ms !== null) && (
+            <span>
+              Then waited <Duration ms={attempt.delay_ms} exact />
+            </span>
+          )}
+          {attempt.domain && <span>Domain: {attempt.domain}</span>}
+        </p>
+        {attempt.error && (
+          <p className="wrap-anywhere whitespace-pre-wrap font-mono text-soft text-xs">{attempt.error}</p>
+        )}
+      </div>
+      <div className="col-start-2 @3xl:col-start-3">
+        <p className="flex justify-between gap-3 tabular-nums">
+          <span className="text-faint text-xs leading-5">
+            <Term meaning={BILLING_MEANINGS[billing]}>{billing}</Term>
+          </span>
+          <span className={billing === "released" ? "text-faint" : "font-medium"}>
+            {billing === "unpriced" && cost !== null && <AtLeast />}
+            {cost === null ? <Unknown /> : formatExactUsd(cost)}
+          </span>
+        </p>
+        <CostLines attempt={attempt} />
+      </div>
+    </li>
+  );
+}

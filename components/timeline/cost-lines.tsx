@@ -1,0 +1,51 @@
+import { formatCount, formatExactUsd } from "@/components/format/numbers";
+import { Unknown } from "@/components/ledger/unknown";
+import type { Bucket } from "@/lib/pricing/price";
+import type { AttemptReply } from "@/lib/wire/dispatch";
+
+const BUCKET_LABELS: Record<Bucket, string> = {
+  input: "Fresh input",
+  cache_read: "Cache read",
+  cache_write: "Cache write",
+  cache_write_1h: "Cache write, 1 h",
+  output: "Output",
+};
+
+const ESTIMATE_SOURCES = {
+  reservation: "Estimated from what the runtime reserved",
+  runtime: "Estimated from the runtime's own token count",
+  sibling: "Estimated from another attempt's input",
+};
+
+/** An attempt's cost, as tokens times rate. */
+export function CostLines({ attempt }: { attempt: AttemptReply }) {
+  const notes = notesOn(attempt);
+  return (
+    <div className="text-xs tabular-nums">
+      {attempt.cost_lines.map(({ bucket, tokens, rate, usd }) => (
+        <p
+          key={bucket}
+          className="grid h-5 grid-cols-[1fr_auto_5.5rem_5.5rem] items-center gap-x-1.5 whitespace-nowrap"
+        >
+          <span className="truncate text-faint">{BUCKET_LABELS[bucket]}</span>
+          <span className="text-right text-soft">{tokens === null ? <Unknown /> : formatCount(tokens)}</span>
+          <span className="text-faint">× {rate === null ? "no rate" : `${formatExactUsd(rate)} / M`}</span>
+          <span className="text-right text-soft">{usd === null ? <Unknown /> : formatExactUsd(usd)}</span>
+        </p>
+      ))}
+      {notes.length > 0 && <p className="wrap-anywhere mt-0.5 text-2xs text-faint">{notes.join(". ")}.</p>}
+    </div>
+  );
+}
+
+function notesOn({ rate, cost_basis, estimate_basis, estimated_usd, usage }: AttemptReply): string[] {
+  const notes: string[] = [];
+  if (estimate_basis && estimated_usd !== null) {
+    notes.push(`${ESTIMATE_SOURCES[estimate_basis]} at ${formatExactUsd(estimated_usd)}, and left out of known spend`);
+  }
+  if (cost_basis === "reported") notes.push("The runtime reported this cost");
+  if (usage?.reasoning_tokens) notes.push(`Output includes ${formatCount(usage.reasoning_tokens)} reasoning tokens`);
+  if (rate) notes.push(rate.source === "project" ? "This project's own price" : `Catalogue price of ${rate.ref}`);
+  if (rate?.above_tokens != null) notes.push(`Tier for prompts above ${formatCount(rate.above_tokens)} tokens`);
+  return notes;
+}

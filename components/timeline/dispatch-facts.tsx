@@ -1,0 +1,48 @@
+import { formatUsd } from "@/components/format/numbers";
+import { Duration } from "@/components/ledger/duration";
+import { InferredMark } from "@/components/ledger/inferred-mark";
+import { LocalTime } from "@/components/ledger/local-time";
+import { Money } from "@/components/ledger/money";
+import { hasUncostedAttempt, knownDuration } from "@/components/ledger/partial";
+import { Term } from "@/components/ledger/term";
+import { ToneLabel } from "@/components/ledger/tone-label";
+import { toneOf } from "@/components/ledger/tones";
+import { GLOSSARY, STOP_WORDS } from "@/components/ledger/words";
+import { Fact } from "@/components/ui/fact";
+import type { DispatchReply } from "@/lib/wire/dispatch";
+
+export function DispatchFacts({ dispatch }: { dispatch: DispatchReply }) {
+  const { stop, time_basis: timeBasis } = dispatch;
+  return (
+    <dl className="flex flex-wrap gap-x-8 gap-y-3">
+      <Fact label="Outcome">
+        <ToneLabel tone={toneOf(dispatch)} />
+      </Fact>
+      {stop && (
+        <Fact label="Stop">
+          <Term meaning={STOP_WORDS[stop].meaning}>{STOP_WORDS[stop].label}</Term>
+          {dispatch.stop_basis === "inferred" && <InferredMark of="stop" />}
+        </Fact>
+      )}
+      <Fact label="Started">
+        <LocalTime at={dispatch.started_at} />
+        {timeBasis !== "reported" && <InferredMark of={timeBasis === "arrival" ? "arrival" : "time"} />}
+      </Fact>
+      <Fact label="Duration">
+        <Duration {...knownDuration(dispatch)} exact />
+      </Fact>
+      <Fact label={<Term meaning={GLOSSARY.working}>Working</Term>}>
+        <Duration ms={dispatch.working_ms} atLeast={dispatch.unrecorded_latencies > 0} exact />
+      </Fact>
+      <Fact label={<Term meaning={GLOSSARY.waiting}>Waiting</Term>}>
+        <Duration ms={dispatch.waiting_ms} atLeast={dispatch.unrecorded_waits > 0} exact />
+      </Fact>
+      <Fact label={<Term meaning={GLOSSARY.spend}>Known spend</Term>}>
+        <Money usd={dispatch.known_usd} atLeast={hasUncostedAttempt(dispatch)} />
+      </Fact>
+      {dispatch.estimated_usd !== null && Number(dispatch.estimated_usd) > 0 && (
+        <Fact label="Estimated besides">about {formatUsd(dispatch.estimated_usd)}</Fact>
+      )}
+    </dl>
+  );
+}

@@ -1,0 +1,68 @@
+import { FlaskConical, X } from "lucide-react";
+import Link from "next/link";
+import { PolicyEditor } from "@/components/policy/policy-editor";
+import { PolicyProblem } from "@/components/policy/policy-problem";
+import { usePolicies, withPolicy } from "@/components/policy/use-policies";
+import { Warnings } from "@/components/simulator/warnings";
+import { Button } from "@/components/ui/button";
+import { Loaded } from "@/components/ui/loaded";
+import { useView } from "@/components/view/use-view";
+import { wholePolicyOf } from "@/lib/ledger/stop";
+import { resolvePolicy } from "@/lib/retry";
+import type { DispatchReply } from "@/lib/wire/dispatch";
+import { DispatchDetail } from "./dispatch-detail";
+import { deadlineOf } from "./recorded-run";
+import { useWhatIf } from "./use-what-if";
+import { WhatIfHeading } from "./what-if-heading";
+
+export function TimelineBody({ dispatch }: { dispatch: DispatchReply }) {
+  const { href } = useView();
+  const { policies, problem, setPolicies } = usePolicies();
+  const [policy] = policies;
+  const { request, legs } = useWhatIf(dispatch, policy);
+  const recorded = wholePolicyOf(dispatch);
+  const reply = request.error ? undefined : request.data;
+  const whatIf = reply && {
+    name: "What if",
+    heading: <WhatIfHeading reply={reply} />,
+    attempts: reply.attempts,
+    deadlineMs: deadlineOf(dispatch, reply.policy.deadline_ms),
+  };
+  const opener = !policy && (
+    <Button onClick={() => setPolicies([recorded ?? resolvePolicy(dispatch.policy ?? {})], "push")}>
+      <FlaskConical /> What if…
+    </Button>
+  );
+
+  return (
+    <div className="flex max-xl:flex-col">
+      <div className="mx-auto grid w-full min-w-0 max-w-300 grid-cols-1 content-start gap-4 p-4 lg:p-6">
+        <PolicyProblem problem={problem} />
+        <DispatchDetail dispatch={dispatch} whatIf={whatIf} action={opener}>
+          {policy && (
+            <Loaded request={request} what="the simulation" height="h-40">
+              {({ warnings }) => <Warnings warnings={warnings} />}
+            </Loaded>
+          )}
+        </DispatchDetail>
+      </div>
+      {policy && (
+        <section
+          aria-label="Policy"
+          className="shrink-0 max-xl:border-t xl:sticky xl:top-12 xl:h-[calc(100dvh-3rem)] xl:w-74 xl:overflow-y-auto xl:border-l"
+        >
+          <div className="flex h-11 items-center gap-2 border-b pr-2 pl-4">
+            <h2 className="mr-auto font-medium">What if</h2>
+            <Link href={withPolicy(href("/simulator"), policy)} prefetch={false} className="link text-accent text-xs">
+              Try it on every dispatch
+            </Link>
+            <Button variant="icon" aria-label="Close what if" onClick={() => setPolicies([], "push")}>
+              <X />
+            </Button>
+          </div>
+          <PolicyEditor policy={policy} recorded={recorded} legs={legs} onChange={(next) => setPolicies([next])} />
+        </section>
+      )}
+    </div>
+  );
+}
