@@ -1,0 +1,71 @@
+import Link from "next/link";
+import { Fragment } from "react";
+import { formatCount } from "@/components/format/numbers";
+import { Term } from "@/components/ledger/term";
+import { GLOSSARY, STOP_WORDS } from "@/components/ledger/words";
+import { ScrollX } from "@/components/ui/scroll-x";
+import { useView } from "@/components/view/use-view";
+import { STOPS } from "@/lib/ledger/words";
+import type { Figures } from "@/lib/wire/simulate";
+import { MetricRow } from "./metric-row";
+import { METRICS } from "./metrics";
+import type { Trial } from "./trial";
+
+const INTERVALS =
+  "Simulated figures are means over several runs. The range under one is its 90% interval; an exact replay has none.";
+
+export function Comparison({ recorded, trials }: { recorded: Figures; trials: readonly Trial[] }) {
+  const { dispatchesHref } = useView();
+  const all = [recorded, ...trials.map(({ reply }) => reply.simulated)];
+  const stops = STOPS.filter((stop) => all.some((figures) => figures.stops[stop]));
+  return (
+    <ScrollX label="Recorded against simulated" className="border-t">
+      <table className="data-table">
+        <thead>
+          <tr>
+            <th>Figure</th>
+            <th className="text-right">Recorded</th>
+            {trials.map(({ name }) => (
+              <Fragment key={name}>
+                <th className="pr-0 text-right">
+                  <Term meaning={INTERVALS}>Policy {name}</Term>
+                </th>
+                <th className="text-right">Change</th>
+              </Fragment>
+            ))}
+          </tr>
+        </thead>
+        <tbody>
+          {METRICS.map((metric) => (
+            <MetricRow key={metric.label} metric={metric} recorded={recorded} trials={trials} />
+          ))}
+        </tbody>
+        {stops.length > 0 && (
+          <tbody className="text-xs">
+            <tr className="bg-canvas">
+              <th scope="rowgroup" colSpan={2 + 2 * trials.length} className="h-7 text-faint">
+                <Term meaning={GLOSSARY.stop}>Stops</Term>
+              </th>
+            </tr>
+            {stops.map((stop) => (
+              <tr key={stop} className="*:h-7">
+                <th scope="row">{STOP_WORDS[stop].label}</th>
+                <td className="text-right text-soft">
+                  <Link href={dispatchesHref({ stop: [stop] })} prefetch={false} className="link">
+                    {formatCount(recorded.stops[stop] ?? 0)}
+                  </Link>
+                </td>
+                {trials.map(({ name, reply }) => (
+                  <Fragment key={name}>
+                    <td className="pr-0 text-right">{formatCount(reply.simulated.stops[stop] ?? 0)}</td>
+                    <td />
+                  </Fragment>
+                ))}
+              </tr>
+            ))}
+          </tbody>
+        )}
+      </table>
+    </ScrollX>
+  );
+}

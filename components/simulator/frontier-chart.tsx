@@ -1,0 +1,129 @@
+import { CartesianGrid, ReferenceLine, Scatter, ScatterChart, Tooltip, XAxis, YAxis } from "recharts";
+import { AXIS, GRID } from "@/components/charts/axis";
+import { ChartTip } from "@/components/charts/chart-tip";
+import { LegendItem } from "@/components/charts/legend-item";
+import { formatCompact, formatCount, formatDuration } from "@/components/format/numbers";
+import { Money } from "@/components/ledger/money";
+import type { SearchPoint, SearchReply } from "@/lib/wire/simulate";
+
+type Plotted = Pick<SearchPoint, "label" | "failed" | "spend_usd"> & { seconds: number };
+
+const LABEL = { fill: "var(--color-faint)" };
+
+export function FrontierChart({ reply, onTake }: { reply: SearchReply; onTake: (point: SearchPoint) => void }) {
+  const { recorded, frontier, best, limits } = reply;
+  const points = frontier.flatMap((point) =>
+    point.p95_ms === null ? [] : [{ ...point, seconds: point.p95_ms / 1000 }],
+  );
+  const recordedP95Ms = recorded.duration_ms.p95;
+  if (points.length === 0) return null;
+
+  const groups = [
+    {
+      name: "outside",
+      data: points.filter((point) => !point.within_limits),
+      fill: "var(--color-surface)",
+      stroke: "var(--color-faint)",
+    },
+    {
+      name: "within",
+      data: points.filter((point) => point.within_limits),
+      fill: "var(--color-accent)",
+      stroke: "var(--color-surface)",
+    },
+    {
+      name: "best",
+      data: points.filter((point) => isSame(point, best)),
+      fill: "var(--color-accent)",
+      stroke: "var(--color-accent)",
+      strokeWidth: 9,
+      strokeOpacity: 0.3,
+    },
+  ];
+  return (
+    <div className="border-t pt-3 pr-4 pl-2">
+      <p className="flex flex-wrap gap-x-3 pl-2 text-faint text-xs">
+        <span className="mr-auto">Failed dispatches</span>
+        <LegendItem swatch="rotate-45 rounded-none! bg-ink">Recorded</LegendItem>
+        <LegendItem swatch="rounded-full! bg-accent">Within limits</LegendItem>
+        <LegendItem swatch="rounded-full! border border-faint">Outside</LegendItem>
+      </p>
+      <ScatterChart
+        responsive
+        width="100%"
+        height={240}
+        margin={{ top: 16, right: 16 }}
+        aria-label="Failures against p95 duration"
+      >
+        <CartesianGrid {...GRID} />
+        <XAxis
+          {...AXIS}
+          type="number"
+          dataKey="seconds"
+          domain={["auto", "auto"]}
+          niceTicks="snap125"
+          padding={{ left: 12 }}
+          tickFormatter={(seconds) => formatDuration(seconds * 1000)}
+          height={44}
+          label={{ value: "p95 duration", position: "insideBottom", offset: 6, ...LABEL }}
+        />
+        <YAxis
+          {...AXIS}
+          type="number"
+          dataKey="failed"
+          width={36}
+          tickSize={2}
+          niceTicks="snap125"
+          allowDecimals={false}
+          tickFormatter={formatCompact}
+        />
+        <Tooltip cursor={false} isAnimationActive={false} content={({ payload }) => tip(payload[0]?.payload)} />
+        {limits.p95_ms !== undefined && (
+          <ReferenceLine
+            x={limits.p95_ms / 1000}
+            stroke="var(--color-faint)"
+            strokeDasharray="3 3"
+            label={{ value: "limit", position: "top", ...LABEL }}
+          />
+        )}
+        {recordedP95Ms !== null && (
+          <Scatter
+            data={[{ ...recorded, label: "Recorded", seconds: recordedP95Ms / 1000 }]}
+            shape="diamond"
+            fill="var(--color-ink)"
+            isAnimationActive={false}
+          />
+        )}
+        {groups.map((group) => (
+          <Scatter
+            key={group.name}
+            {...group}
+            cursor="pointer"
+            isAnimationActive={false}
+            onClick={(_, index) => group.data[index] && onTake(group.data[index])}
+          />
+        ))}
+      </ScatterChart>
+    </div>
+  );
+}
+
+export function isSame(point: SearchPoint, other: SearchPoint | null): boolean {
+  return JSON.stringify(point.policy) === JSON.stringify(other?.policy);
+}
+
+function tip(point: Plotted | undefined) {
+  if (!point) return null;
+  const rows = [
+    { label: "Failed", value: formatCount(point.failed) },
+    { label: "p95", value: formatDuration(point.seconds * 1000) },
+    { label: "Known spend", value: <Money usd={point.spend_usd} /> },
+  ];
+  return (
+    <ChartTip
+      title={point.label}
+      rows={rows}
+      note={"policy" in point ? "Click to take it into the editor" : undefined}
+    />
+  );
+}

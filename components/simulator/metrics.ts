@@ -1,0 +1,58 @@
+import { formatCount, formatDuration, formatUsd } from "@/components/format/numbers";
+import type { Figures, Interval, SimulatedFigures } from "@/lib/wire/simulate";
+
+/** A row of the comparison. Less is better in every one. */
+export interface Metric {
+  label: string;
+  value: (figures: Figures) => number | null;
+  interval: (figures: SimulatedFigures) => Interval | null;
+  format: (value: number) => string;
+  atLeast?: (figures: Figures) => boolean;
+}
+
+export const METRICS: Metric[] = [
+  {
+    label: "Failed",
+    value: ({ failed }) => failed,
+    interval: ({ failed_interval }) => failed_interval,
+    format: formatCount,
+  },
+  {
+    label: "Attempts",
+    value: ({ attempts }) => attempts,
+    interval: ({ attempts_interval }) => attempts_interval,
+    format: formatCount,
+  },
+  {
+    label: "Mean duration",
+    value: ({ duration_ms }) => duration_ms.mean,
+    interval: ({ mean_duration_interval }) => mean_duration_interval,
+    format: formatDuration,
+  },
+  {
+    label: "p95 duration",
+    value: ({ duration_ms }) => duration_ms.p95,
+    interval: ({ p95_duration_interval }) => p95_duration_interval,
+    format: formatDuration,
+  },
+  {
+    label: "Waiting",
+    value: ({ waiting_ms }) => waiting_ms,
+    interval: ({ waiting_interval }) => waiting_interval,
+    format: formatDuration,
+    atLeast: ({ unrecorded_waits }) => unrecorded_waits > 0,
+  },
+  {
+    label: "Known spend",
+    value: ({ spend_usd }) => (spend_usd === null ? null : Number(spend_usd)),
+    interval: ({ spend_interval }) => spend_interval && [Number(spend_interval[0]), Number(spend_interval[1])],
+    format: formatUsd,
+    atLeast: ({ unknown_costs }) => unknown_costs > 0,
+  },
+];
+
+/** Null where the interval is too narrow to show in this format. */
+export function intervalText(interval: Interval | null, format: (value: number) => string): string | null {
+  const [low, high] = interval?.map((value) => format(value)) ?? [];
+  return low === high ? null : `${low} to ${high}`;
+}

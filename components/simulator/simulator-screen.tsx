@@ -1,0 +1,27 @@
+"use client";
+
+import { EmptyState } from "@/components/ui/empty-state";
+import { ErrorState } from "@/components/ui/error-state";
+import { NoMatches } from "@/components/view/no-matches";
+import { useSimulation } from "./use-simulation";
+import { Workbench } from "./workbench";
+
+/** Any reply tells the recorded policy and the legs. This one has the least to simulate. */
+const CHEAPEST_POLICY = { max_retries: 0, ladder: [] };
+
+export function SimulatorScreen() {
+  const { data, error, mutate } = useSimulation(CHEAPEST_POLICY);
+  if (error) return <ErrorState what="the simulation" error={error} onRetry={mutate} className="h-[60dvh]" />;
+  if (!data) {
+    return (
+      <div aria-busy>
+        <EmptyState
+          title="Reading the record…"
+          detail="The first run on a range learns each leg's health. Later ones reuse it."
+          className="h-[60dvh]"
+        />
+      </div>
+    );
+  }
+  return data.dispatches === 0 ? <NoMatches className="h-[60dvh]" /> : <Workbench record={data} />;
+}

@@ -1,0 +1,14 @@
+import { formatCount, plural } from "@/components/format/numbers";
+import type { SimulateReply } from "@/lib/wire/simulate";
+
+/** The simulator's answer, in one sentence that claims no more than its interval allows. */
+export function verdictOf({ dispatches, recorded, simulated }: SimulateReply): string {
+  const [low, high] = simulated.failed_interval;
+  const exact = low === high;
+  const count = exact ? formatCount(simulated.failed) : `About ${formatCount(Math.round(simulated.failed))}`;
+  const head = `${count} of ${plural(dispatches, "dispatch", "dispatches")} would have failed`;
+  const was = formatCount(recorded.failed);
+  if (recorded.failed < low) return `${head}, up from ${was}.`;
+  if (recorded.failed > high) return `${head}, down from ${was}.`;
+  return exact ? `${head}, the same as recorded.` : `${head}, which cannot be told apart from the recorded ${was}.`;
+}
