@@ -1,0 +1,124 @@
+CREATE TABLE "attempts" (
+	"project_id" integer NOT NULL,
+	"dispatch_id" text NOT NULL,
+	"ordinal" smallint NOT NULL,
+	"reason" text NOT NULL,
+	"provider" text,
+	"model" text,
+	"leg_model" text,
+	"leg_basis" text NOT NULL,
+	"settlement" text NOT NULL,
+	"domain" text,
+	"fault" text,
+	"status" smallint,
+	"transient" boolean,
+	"error" text,
+	"started_at" timestamp with time zone NOT NULL,
+	"time_basis" text NOT NULL,
+	"latency_ms" double precision,
+	"latency_basis" text,
+	"delay_ms" double precision,
+	"retry_after_ms" double precision,
+	"input_tokens" bigint,
+	"cache_read_tokens" bigint,
+	"cache_write_tokens" bigint,
+	"cache_write_1h_tokens" bigint,
+	"output_tokens" bigint,
+	"reasoning_tokens" bigint,
+	"estimate" jsonb,
+	"reported_usd" numeric(38, 12),
+	"reserved_usd" numeric(38, 12),
+	"billing" text NOT NULL,
+	"known_usd" numeric(38, 12),
+	"estimated_usd" numeric(38, 12),
+	"rate_id" text,
+	CONSTRAINT "attempts_project_id_dispatch_id_ordinal_pk" PRIMARY KEY("project_id","dispatch_id","ordinal")
+);
+--> statement-breakpoint
+CREATE TABLE "dispatches" (
+	"project_id" integer NOT NULL,
+	"id" text NOT NULL,
+	"digest" text NOT NULL,
+	"group_key" text,
+	"received_at" timestamp with time zone NOT NULL,
+	"session_id" text,
+	"runtime" text,
+	"purpose" text,
+	"tags" jsonb NOT NULL,
+	"started_at" timestamp with time zone NOT NULL,
+	"time_basis" text NOT NULL,
+	"outcome" text NOT NULL,
+	"stop" text,
+	"stop_basis" text,
+	"attempt_count" smallint NOT NULL,
+	"policy" jsonb,
+	"deadline_at" timestamp with time zone,
+	"prefix_digest" text,
+	"prefix_tokens" bigint,
+	CONSTRAINT "dispatches_project_id_id_pk" PRIMARY KEY("project_id","id")
+);
+--> statement-breakpoint
+CREATE TABLE "events" (
+	"project_id" integer NOT NULL,
+	"id" text NOT NULL,
+	"digest" text NOT NULL,
+	"event" text NOT NULL,
+	"session_id" text,
+	"runtime" text,
+	"tags" jsonb NOT NULL,
+	"at" timestamp with time zone NOT NULL,
+	"time_basis" text NOT NULL,
+	"message" text,
+	"fields" jsonb NOT NULL,
+	CONSTRAINT "events_project_id_id_pk" PRIMARY KEY("project_id","id")
+);
+--> statement-breakpoint
+CREATE TABLE "prices" (
+	"project_id" integer NOT NULL,
+	"id" text NOT NULL,
+	"provider" text,
+	"model" text NOT NULL,
+	"effective_from" timestamp with time zone,
+	"rates" jsonb NOT NULL,
+	"tiers" jsonb NOT NULL,
+	CONSTRAINT "prices_project_id_id_pk" PRIMARY KEY("project_id","id"),
+	CONSTRAINT "prices_one_per_date" UNIQUE NULLS NOT DISTINCT("project_id","provider","model","effective_from")
+);
+--> statement-breakpoint
+CREATE TABLE "projects" (
+	"id" integer PRIMARY KEY GENERATED ALWAYS AS IDENTITY (sequence name "projects_id_seq" INCREMENT BY 1 MINVALUE 1 MAXVALUE 2147483647 START WITH 1 CACHE 1),
+	"name" text NOT NULL,
+	CONSTRAINT "projects_name_unique" UNIQUE("name")
+);
+--> statement-breakpoint
+CREATE TABLE "rates" (
+	"project_id" integer NOT NULL,
+	"id" text NOT NULL,
+	"rate" jsonb NOT NULL,
+	CONSTRAINT "rates_project_id_id_pk" PRIMARY KEY("project_id","id")
+);
+--> statement-breakpoint
+CREATE TABLE "records" (
+	"project_id" integer NOT NULL,
+	"source" text NOT NULL,
+	"id" text NOT NULL,
+	"digest" text NOT NULL,
+	"role" text NOT NULL,
+	"group_key" text,
+	"parent_id" text,
+	"session_id" text,
+	"at" timestamp with time zone NOT NULL,
+	"tags" jsonb NOT NULL,
+	"data" jsonb NOT NULL,
+	CONSTRAINT "records_project_id_source_id_pk" PRIMARY KEY("project_id","source","id")
+);
+--> statement-breakpoint
+ALTER TABLE "attempts" ADD CONSTRAINT "attempts_dispatch" FOREIGN KEY ("project_id","dispatch_id") REFERENCES "public"."dispatches"("project_id","id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+CREATE INDEX "dispatches_by_start" ON "dispatches" USING btree ("project_id","started_at","id");--> statement-breakpoint
+CREATE INDEX "dispatches_by_session" ON "dispatches" USING btree ("project_id","session_id","started_at");--> statement-breakpoint
+CREATE INDEX "dispatches_by_group" ON "dispatches" USING btree ("project_id","group_key") WHERE group_key is not null;--> statement-breakpoint
+CREATE INDEX "events_by_time" ON "events" USING btree ("project_id","at","id");--> statement-breakpoint
+CREATE INDEX "events_by_session" ON "events" USING btree ("project_id","session_id","at");--> statement-breakpoint
+CREATE INDEX "records_by_group" ON "records" USING btree ("project_id","group_key") WHERE group_key is not null;--> statement-breakpoint
+CREATE INDEX "records_by_parent" ON "records" USING btree ("project_id","parent_id") WHERE parent_id is not null;--> statement-breakpoint
+CREATE INDEX "records_by_session" ON "records" USING btree ("project_id","session_id","role","at");

@@ -1,0 +1,76 @@
+import type { Attempt } from "@/lib/ledger/dispatch";
+import { legOf } from "@/lib/ledger/leg";
+import { type Usd, usd } from "@/lib/ledger/money";
+import type { Cost } from "@/lib/pricing/cost";
+import type { AppliedRate } from "@/lib/pricing/price";
+import type { attempts } from "./schema";
+
+export type AttemptRow = typeof attempts.$inferSelect;
+export type CostColumns = Pick<AttemptRow, "billing" | "knownUsd" | "estimatedUsd" | "rateId">;
+export type PricedAttempt = Attempt & { cost: Cost };
+
+export function toAttemptRow(projectId: number, dispatchId: string, attempt: Attempt, cost: CostColumns): AttemptRow {
+  const { usage, ...columns } = attempt;
+  return {
+    ...columns,
+    ...cost,
+    projectId,
+    dispatchId,
+    legModel: legOf(attempt).model,
+    inputTokens: usage?.input ?? null,
+    cacheReadTokens: usage?.cacheRead ?? null,
+    cacheWriteTokens: usage?.cacheWrite ?? null,
+    cacheWrite1hTokens: usage?.cacheWrite1h ?? null,
+    outputTokens: usage?.output ?? null,
+    reasoningTokens: usage?.reasoning ?? null,
+  };
+}
+
+export function fromAttemptRow(row: AttemptRow, rate: AppliedRate | null): PricedAttempt {
+  const usage = {
+    input: row.inputTokens,
+    cacheRead: row.cacheReadTokens,
+    cacheWrite: row.cacheWriteTokens,
+    cacheWrite1h: row.cacheWrite1hTokens,
+    output: row.outputTokens,
+    reasoning: row.reasoningTokens,
+  };
+  return {
+    ordinal: row.ordinal,
+    reason: row.reason,
+    provider: row.provider,
+    model: row.model,
+    legBasis: row.legBasis,
+    settlement: row.settlement,
+    domain: row.domain,
+    fault: row.fault,
+    status: row.status,
+    transient: row.transient,
+    error: row.error,
+    startedAt: row.startedAt,
+    timeBasis: row.timeBasis,
+    latencyMs: row.latencyMs,
+    latencyBasis: row.latencyBasis,
+    delayMs: row.delayMs,
+    retryAfterMs: row.retryAfterMs,
+    usage: Object.values(usage).some((count) => count !== null) ? usage : null,
+    estimate: row.estimate,
+    reportedUsd: storedUsd(row.reportedUsd),
+    reservedUsd: storedUsd(row.reservedUsd),
+    cost: costIn(row, rate),
+  };
+}
+
+/** Postgres pads a `numeric` with zeros. */
+export function storedUsd(amount: string | null): Usd | null {
+  return amount === null ? null : usd(amount);
+}
+
+function costIn(row: CostColumns, rate: AppliedRate | null): Cost {
+  const knownUsd = storedUsd(row.knownUsd);
+  if (row.billing === "released") return { billing: "released" };
+  if (row.billing === "unreported") return { billing: "unreported", estimatedUsd: storedUsd(row.estimatedUsd), rate };
+  return row.billing === "priced" && knownUsd !== null
+    ? { billing: "priced", knownUsd, rate }
+    : { billing: "unpriced", knownUsd, rate };
+}

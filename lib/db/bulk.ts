@@ -1,0 +1,35 @@
+import { type Column, getTableColumns, type SQL, sql } from "drizzle-orm";
+import type { PgTable } from "drizzle-orm/pg-core";
+
+/** A list as one parameter, however long it is. */
+export function textArray(values: readonly (string | null)[]): SQL {
+  return sql`${sql.param(values)}::text[]`;
+}
+
+export function isAnyOf(column: Column | SQL, values: readonly string[]): SQL {
+  return sql`${column} = any(${textArray(values)})`;
+}
+
+/** Rows as a table expression named `given`, with one array parameter for each of these columns. */
+export function unnest<Row>(columns: Partial<Record<keyof Row, Column>>, rows: readonly Row[]): SQL {
+  const entries = Object.entries(columns) as [keyof Row, Column][];
+  const arrays = entries.map(([key, column]) => {
+    const values = rows.map((row) => (row[key] === null ? null : String(column.mapToDriverValue(row[key]))));
+    return sql`${textArray(values)}::${sql.raw(column.getSQLType())}[]`;
+  });
+  return sql`unnest(${sql.join(arrays, sql`, `)}) as given (${namesOf(entries.map(([, column]) => column))})`;
+}
+
+/** One statement that inserts any number of rows, in the order given, and passes over those whose key is taken. */
+export function insertNew<Table extends PgTable>(table: Table, rows: readonly Table["$inferSelect"][]): SQL {
+  const columns: Record<string, Column> = getTableColumns(table);
+  const given = unnest<Record<string, unknown>>(columns, rows);
+  return sql`insert into ${table} (${namesOf(Object.values(columns))}) select * from ${given} on conflict do nothing`;
+}
+
+function namesOf(columns: readonly Column[]): SQL {
+  return sql.join(
+    columns.map((column) => sql.identifier(column.name)),
+    sql`, `,
+  );
+}

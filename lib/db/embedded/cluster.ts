@@ -1,0 +1,58 @@
+import fs from "node:fs";
+import { dirname, join } from "node:path";
+import { PGlite } from "@electric-sql/pglite";
+import { LegworkError } from "@/lib/errors";
+
+/** The major version in the pinned PGlite. It cannot open another's files, so moving the pin needs a migration. */
+const POSTGRES_MAJOR = "19";
+
+const SETTINGS = ["fsync=on", "wal_sync_method=fsync", "max_wal_size=64MB", "timezone=UTC", "work_mem=32MB"];
+
+interface EmscriptenNodeFs {
+  NODEFS: { stream_ops: { fsync?: (stream: { nfd?: number }) => number } };
+}
+
+/** Opens the Postgres files in a folder, creating them first if need be. Every commit reaches the disk. */
+export async function openCluster(folder: string): Promise<PGlite> {
+  if (!fs.existsSync(folder)) await createCluster(folder);
+  checkVersion(folder);
+
+  // `-F` turns syncing off.
+  const defaults = PGlite.defaultStartParams.filter((param) => param !== "-F");
+  const startParams = [...defaults, ...SETTINGS.flatMap((setting) => ["-c", setting])];
+  const db = await PGlite.create({ dataDir: folder, startParams });
+
+  // PGlite's file system drops fsync calls. This is an internal API, so a test counts the syncs.
+  (db.Module as unknown as EmscriptenNodeFs).NODEFS.stream_ops.fsync = ({ nfd }) => {
+    if (nfd !== undefined) fs.fsyncSync(nfd);
+    return 0;
+  };
+  return db;
+}
+
+/** Built aside and renamed, so that a first start that is interrupted leaves nothing half made. */
+async function createCluster(folder: string): Promise<void> {
+  const unfinished = `${folder}.new`;
+  fs.rmSync(unfinished, { recursive: true, force: true });
+  await (await PGlite.create({ dataDir: unfinished })).close();
+  for (const entry of fs.readdirSync(unfinished, { recursive: true, encoding: "utf8" })) sync(join(unfinished, entry));
+  fs.renameSync(unfinished, folder);
+  sync(dirname(folder));
+}
+
+function sync(path: string): void {
+  const descriptor = fs.openSync(path, "r");
+  fs.fsyncSync(descriptor);
+  fs.closeSync(descriptor);
+}
+
+function checkVersion(folder: string): void {
+  const file = join(folder, "PG_VERSION");
+  const found = fs.existsSync(file) ? fs.readFileSync(file, "utf8").trim() : null;
+  if (found === POSTGRES_MAJOR) return;
+  const holds = found === null ? "is not a Postgres directory" : `was written by Postgres ${found}`;
+  throw new LegworkError(
+    "unavailable",
+    `${folder} ${holds}, and this Legwork embeds Postgres ${POSTGRES_MAJOR}; choose another directory with --data.`,
+  );
+}

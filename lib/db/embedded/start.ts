@@ -1,0 +1,75 @@
+import { type ChildProcess, fork } from "node:child_process";
+import { once } from "node:events";
+import { existsSync, mkdirSync, mkdtempSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { childScript } from "@/lib/child-script";
+import { LegworkError } from "@/lib/errors";
+
+export const CLUSTER_FOLDER = "postgres";
+
+const RESTART_DELAY_MS = 1000;
+
+export interface StartReport {
+  problem: string | null;
+}
+
+export interface EmbeddedServer {
+  socketPath: string;
+  stop(): Promise<void>;
+}
+
+export function isFirstStart(dataDir: string): boolean {
+  return !existsSync(join(dataDir, CLUSTER_FOLDER));
+}
+
+/** Runs Postgres in a child process, on a socket that only this user can reach, and starts it again if it dies. */
+export async function startEmbedded(dataDir: string): Promise<EmbeddedServer> {
+  const socketDir = mkdtempSync(join(tmpdir(), "legwork-"));
+  const socketPath = join(socketDir, "postgres");
+  let stopped = false;
+  let child: ChildProcess;
+
+  async function launch(): Promise<void> {
+    mkdirSync(socketDir, { recursive: true, mode: 0o700 });
+    const { path, execArgv } = childScript("db/embedded/postgres");
+    child = fork(path, [dataDir, socketPath], { execArgv, stdio: ["ignore", "ignore", "inherit", "ipc"] });
+    const { problem } = await reportOf(child);
+    if (problem !== null) {
+      await release(child);
+      throw new LegworkError("unavailable", problem);
+    }
+    child.once("exit", () => relaunchSoon("The embedded database stopped; starting it again."));
+  }
+
+  function relaunchSoon(why: string): void {
+    if (stopped) return;
+    console.error(why);
+    const relaunch = () => stopped || launch().catch((error: Error) => relaunchSoon(error.message));
+    setTimeout(relaunch, RESTART_DELAY_MS).unref();
+  }
+
+  await launch();
+  return {
+    socketPath,
+    stop() {
+      stopped = true;
+      return release(child);
+    },
+  };
+}
+
+function reportOf(child: ChildProcess): Promise<StartReport> {
+  return new Promise((resolve) => {
+    child.once("message", (report) => resolve(report as StartReport));
+    child.once("exit", () => resolve({ problem: "The embedded database stopped while it was starting." }));
+  });
+}
+
+/** The child closes its files and exits when its parent lets go, whether on purpose or by being killed. */
+async function release(child: ChildProcess): Promise<void> {
+  if (child.exitCode !== null || child.signalCode !== null) return;
+  const exited = once(child, "exit");
+  if (child.connected) child.disconnect();
+  await exited;
+}

@@ -1,0 +1,196 @@
+import { sql } from "drizzle-orm";
+import {
+  bigint,
+  boolean,
+  customType,
+  doublePrecision,
+  foreignKey,
+  index,
+  integer,
+  jsonb,
+  numeric,
+  pgTable,
+  primaryKey,
+  smallint,
+  text,
+  unique,
+} from "drizzle-orm/pg-core";
+import type { Estimate, Tags } from "@/lib/ledger/dispatch";
+import type { EventFields } from "@/lib/ledger/event";
+import type { Basis, Billing, Domain, Fault, Outcome, Reason, Settlement, Stop, TimeBasis } from "@/lib/ledger/words";
+import type { AppliedRate, Rates, Tier } from "@/lib/pricing/price";
+import type { PolicyInput } from "@/lib/retry";
+import type { PartRole } from "@/lib/sources/source";
+
+/** Epoch milliseconds in code. */
+const instant = customType<{ data: number; driverData: string }>({
+  dataType: () => "timestamp with time zone",
+  toDriver: (ms) => new Date(ms).toISOString(),
+  fromDriver: (value) => Date.parse(value),
+});
+const tokens = (name: string) => bigint(name, { mode: "number" });
+const dollars = (name: string) => numeric(name, { precision: 38, scale: 12 });
+const projectId = () => integer("project_id").notNull();
+
+export const projects = pgTable("projects", {
+  id: integer("id").primaryKey().generatedAlwaysAsIdentity(),
+  name: text("name").notNull().unique(),
+});
+
+export const dispatches = pgTable(
+  "dispatches",
+  {
+    projectId: projectId(),
+    id: text("id").notNull(),
+    digest: text("digest").notNull(),
+    /** The group of records that it was assembled from. Null for a posted receipt. */
+    groupKey: text("group_key"),
+    receivedAt: instant("received_at").notNull(),
+    sessionId: text("session_id"),
+    runtime: text("runtime"),
+    purpose: text("purpose"),
+    tags: jsonb("tags").$type<Tags>().notNull(),
+    startedAt: instant("started_at").notNull(),
+    timeBasis: text("time_basis").$type<TimeBasis>().notNull(),
+    outcome: text("outcome").$type<Outcome>().notNull(),
+    stop: text("stop").$type<Stop>(),
+    stopBasis: text("stop_basis").$type<Basis>(),
+    attemptCount: smallint("attempt_count").notNull(),
+    policy: jsonb("policy").$type<PolicyInput>(),
+    deadlineAt: instant("deadline_at"),
+    prefixDigest: text("prefix_digest"),
+    prefixTokens: tokens("prefix_tokens"),
+  },
+  (table) => [
+    primaryKey({ columns: [table.projectId, table.id] }),
+    index("dispatches_by_start").on(table.projectId, table.startedAt, table.id),
+    index("dispatches_by_session").on(table.projectId, table.sessionId, table.startedAt),
+    index("dispatches_by_group").on(table.projectId, table.groupKey).where(sql`group_key is not null`),
+  ],
+);
+
+export const attempts = pgTable(
+  "attempts",
+  {
+    projectId: projectId(),
+    dispatchId: text("dispatch_id").notNull(),
+    ordinal: smallint("ordinal").notNull(),
+    reason: text("reason").$type<Reason>().notNull(),
+    provider: text("provider"),
+    /** As it was spelled in the record. */
+    model: text("model"),
+    /** Without its date. With `provider`, this is the leg. */
+    legModel: text("leg_model"),
+    legBasis: text("leg_basis").$type<Basis>().notNull(),
+    settlement: text("settlement").$type<Settlement>().notNull(),
+    domain: text("domain").$type<Domain>(),
+    fault: text("fault").$type<Fault>(),
+    status: smallint("status"),
+    transient: boolean("transient"),
+    error: text("error"),
+    startedAt: instant("started_at").notNull(),
+    timeBasis: text("time_basis").$type<TimeBasis>().notNull(),
+    latencyMs: doublePrecision("latency_ms"),
+    latencyBasis: text("latency_basis").$type<Basis>(),
+    delayMs: doublePrecision("delay_ms"),
+    retryAfterMs: doublePrecision("retry_after_ms"),
+    inputTokens: tokens("input_tokens"),
+    cacheReadTokens: tokens("cache_read_tokens"),
+    cacheWriteTokens: tokens("cache_write_tokens"),
+    cacheWrite1hTokens: tokens("cache_write_1h_tokens"),
+    outputTokens: tokens("output_tokens"),
+    reasoningTokens: tokens("reasoning_tokens"),
+    estimate: jsonb("estimate").$type<Estimate>(),
+    reportedUsd: dollars("reported_usd"),
+    reservedUsd: dollars("reserved_usd"),
+    billing: text("billing").$type<Billing>().notNull(),
+    /** The priced part. Null where there is none, as for a released attempt. */
+    knownUsd: dollars("known_usd"),
+    estimatedUsd: dollars("estimated_usd"),
+    rateId: text("rate_id"),
+  },
+  (table) => [
+    primaryKey({ columns: [table.projectId, table.dispatchId, table.ordinal] }),
+    foreignKey({
+      name: "attempts_dispatch",
+      columns: [table.projectId, table.dispatchId],
+      foreignColumns: [dispatches.projectId, dispatches.id],
+    }).onDelete("cascade"),
+  ],
+);
+
+export const events = pgTable(
+  "events",
+  {
+    projectId: projectId(),
+    id: text("id").notNull(),
+    digest: text("digest").notNull(),
+    event: text("event").notNull(),
+    sessionId: text("session_id"),
+    runtime: text("runtime"),
+    tags: jsonb("tags").$type<Tags>().notNull(),
+    at: instant("at").notNull(),
+    timeBasis: text("time_basis").$type<TimeBasis>().notNull(),
+    message: text("message"),
+    fields: jsonb("fields").$type<EventFields>().notNull(),
+  },
+  (table) => [
+    primaryKey({ columns: [table.projectId, table.id] }),
+    index("events_by_time").on(table.projectId, table.at, table.id),
+    index("events_by_session").on(table.projectId, table.sessionId, table.at),
+  ],
+);
+
+/** Trace and ledger lines, cut down to the fields that Legwork keeps. Dispatches are assembled from these. */
+export const records = pgTable(
+  "records",
+  {
+    projectId: projectId(),
+    source: text("source").notNull(),
+    id: text("id").notNull(),
+    digest: text("digest").notNull(),
+    role: text("role").$type<PartRole>().notNull(),
+    groupKey: text("group_key"),
+    parentId: text("parent_id"),
+    sessionId: text("session_id"),
+    at: instant("at").notNull(),
+    tags: jsonb("tags").$type<Tags>().notNull(),
+    data: jsonb("data").notNull(),
+  },
+  (table) => [
+    primaryKey({ columns: [table.projectId, table.source, table.id] }),
+    index("records_by_group").on(table.projectId, table.groupKey).where(sql`group_key is not null`),
+    index("records_by_parent").on(table.projectId, table.parentId).where(sql`parent_id is not null`),
+    index("records_by_session").on(table.projectId, table.sessionId, table.role, table.at),
+  ],
+);
+
+export const prices = pgTable(
+  "prices",
+  {
+    projectId: projectId(),
+    id: text("id").notNull(),
+    provider: text("provider"),
+    model: text("model").notNull(),
+    effectiveFrom: instant("effective_from"),
+    rates: jsonb("rates").$type<Rates>().notNull(),
+    tiers: jsonb("tiers").$type<readonly Tier[]>().notNull(),
+  },
+  (table) => [
+    primaryKey({ columns: [table.projectId, table.id] }),
+    unique("prices_one_per_date")
+      .on(table.projectId, table.provider, table.model, table.effectiveFrom)
+      .nullsNotDistinct(),
+  ],
+);
+
+/** Every set of rates that has priced an attempt, by its digest. It outlives the price or catalogue it came from. */
+export const rates = pgTable(
+  "rates",
+  {
+    projectId: projectId(),
+    id: text("id").notNull(),
+    rate: jsonb("rate").$type<AppliedRate>().notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.projectId, table.id] })],
+);
