@@ -1,0 +1,16 @@
+import { readText } from "@/lib/http/body";
+import { problem } from "@/lib/http/problem";
+import { readDefaults } from "@/lib/http/query";
+import { route } from "@/lib/http/route";
+import { ingest } from "@/lib/ingest/ingest";
+import { splitRecords } from "@/lib/sources/split";
+
+export const POST = route(async ({ request, db, project, query }) => {
+  const defaults = readDefaults(query);
+  const reply = await ingest(db, project, splitRecords(await readText(request)), defaults);
+
+  const [first] = reply.errors;
+  if (!first || reply.accepted + reply.duplicates + reply.skipped > 0) return Response.json(reply);
+  const where = [`Line ${first.line}`, first.path].filter(Boolean).join(", ");
+  return problem(400, `Every record was rejected. ${where}: ${first.message}.`, reply);
+});

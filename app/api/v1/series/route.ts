@@ -1,0 +1,15 @@
+import { z } from "zod";
+import { readScope } from "@/lib/http/query";
+import { route } from "@/lib/http/route";
+import { series } from "@/lib/queries/series";
+import { flag, name } from "@/lib/sources/fields";
+import { SERIES_BUCKETS } from "@/lib/wire/totals";
+
+export const GET = route(async (call) => {
+  const { scope, options } = await readScope(call, {
+    bucket: z.enum(SERIES_BUCKETS).default("hour"),
+    tz: name.default("UTC"),
+    fill: flag.default(false),
+  });
+  return Response.json({ rows: await series(call.db, scope, options) });
+});

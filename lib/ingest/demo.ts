@@ -1,0 +1,15 @@
+import type { Database } from "@/lib/db/database";
+import { listProjects } from "@/lib/queries/projects";
+import { NO_DEFAULTS } from "@/lib/sources/read-body";
+import { demoRecords } from "@/lib/synthetic/demo";
+import type { IngestReply } from "@/lib/wire/ingest";
+import { DEMO_PROJECT } from "@/lib/wire/project";
+import { ingest } from "./ingest";
+
+/** Sends a synthetic week that ends now through the ingest path, unless the demo project already holds dispatches. */
+export async function loadDemo(db: Database): Promise<IngestReply> {
+  const loaded = (await listProjects(db)).some((project) => project.name === DEMO_PROJECT && project.last_started_at);
+  const records = loaded ? [] : demoRecords(Date.now());
+  const pieces = records.map((value, index) => ({ line: index + 1, value }));
+  return ingest(db, DEMO_PROJECT, pieces, NO_DEFAULTS);
+}

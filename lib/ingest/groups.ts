@@ -1,0 +1,75 @@
+import { and, eq, type SQL, sql } from "drizzle-orm";
+import { isAnyOf, unnest } from "@/lib/db/bulk";
+import { records } from "@/lib/db/schema";
+import type { Part, PartReading, PartRole } from "@/lib/sources/source";
+import type { Batch } from "./batch";
+
+/** The keys of the groups whose dispatches these newly stored parts may change. */
+export async function groupsTouchedBy(batch: Batch, fresh: readonly PartReading[]): Promise<string[]> {
+  const withRole = (role: PartRole) => fresh.filter(({ part }) => part.role === role);
+  const own = withRole("member").flatMap(({ part }) => part.groupKey ?? []);
+  const below = await groupsBelow(batch, withRole("link"));
+  const around = await groupsInSessionsOf(batch, withRole("context"));
+  return [...new Set([...own, ...below, ...around])];
+}
+
+/** All that assembly needs of these groups: their members, the links above those, and their sessions' context. */
+export async function partsOfGroups({ tx, projectId }: Batch, groupKeys: readonly string[]): Promise<Part[]> {
+  const partsWhere = (condition: SQL | undefined) =>
+    tx
+      .select()
+      .from(records)
+      .where(and(eq(records.projectId, projectId), condition));
+
+  const members = await partsWhere(isAnyOf(records.groupKey, groupKeys));
+  const sessionIds = [...new Set(members.flatMap(({ sessionId }) => sessionId ?? []))];
+  const context = await partsWhere(and(isAnyOf(records.sessionId, sessionIds), eq(records.role, "context")));
+
+  const children = members.filter(({ parentId }) => parentId !== null);
+  if (children.length === 0) return [...members, ...context];
+  const links = await partsWhere(sql`(source, id) in (
+    with recursive above (source, id) as (
+      select * from ${unnest({ source: records.source, parentId: records.parentId }, children)}
+      union
+      select above.source, (
+        select link.parent_id from records as link
+        where link.project_id = ${projectId} and link.source = above.source and link.id = above.id and link.role = 'link'
+      )
+      from above where above.id is not null
+    )
+    select * from above) and role = 'link'`);
+  return [...members, ...context, ...links];
+}
+
+async function groupsBelow({ tx, projectId }: Batch, links: readonly PartReading[]): Promise<string[]> {
+  if (links.length === 0) return [];
+  const parts = links.map(({ part }) => part);
+  // `offset 0` keeps each step an index look-up, whatever the planner guesses about the size of the walk.
+  const rows = await tx.execute<{ group_key: string }>(sql`
+    with recursive below (source, id, role, group_key) as (
+      select source, id, 'link'::text, null::text from ${unnest({ source: records.source, id: records.id }, parts)}
+      union
+      select child.* from below, lateral (
+        select source, id, role, group_key from records
+        where project_id = ${projectId} and source = below.source and parent_id = below.id offset 0
+      ) as child
+      where below.role = 'link'
+    )
+    select group_key from below where role = 'member'`);
+  return rows.map((row) => row.group_key);
+}
+
+async function groupsInSessionsOf({ tx, projectId }: Batch, context: readonly PartReading[]): Promise<string[]> {
+  if (context.length === 0) return [];
+  const reach = context.map(({ part, affectsFrom = 0 }) => ({ ...part, at: affectsFrom }));
+  const rows = await tx.execute<{ group_key: string }>(sql`
+    select distinct member.group_key
+    from (
+      select source, session_id, min(at) as at
+      from ${unnest({ source: records.source, sessionId: records.sessionId, at: records.at }, reach)}
+      group by source, session_id
+    ) as changed
+    join records as member using (source, session_id)
+    where member.project_id = ${projectId} and member.role = 'member' and member.at >= changed.at`);
+  return rows.map((row) => row.group_key);
+}

@@ -1,0 +1,56 @@
+import { and, eq, sql } from "drizzle-orm";
+import { toAttemptRow } from "@/lib/db/attempt-rows";
+import { insertNew, isAnyOf } from "@/lib/db/bulk";
+import { attempts, dispatches } from "@/lib/db/schema";
+import type { Dispatch } from "@/lib/ledger/dispatch";
+import type { ReadLine } from "@/lib/sources/read-body";
+import type { DispatchReading } from "@/lib/sources/source";
+import type { Batch } from "./batch";
+import { claim } from "./claim";
+
+export interface NewDispatch {
+  dispatch: Dispatch;
+  digest: string;
+  groupKey?: string;
+}
+
+export function storeReceipts(batch: Batch, lines: readonly ReadLine<DispatchReading>[]) {
+  return claim(lines, {
+    keyOf: ({ reading }) => ({ key: reading.dispatch.id, digest: reading.digest }),
+    insert: (fresh) =>
+      insertDispatches(
+        batch,
+        fresh.map(({ reading }) => reading),
+      ),
+    stored: (known) => {
+      const ids = known.map(({ reading }) => reading.dispatch.id);
+      return batch.tx
+        .select({ key: dispatches.id, digest: dispatches.digest })
+        .from(dispatches)
+        .where(and(eq(dispatches.projectId, batch.projectId), isAnyOf(dispatches.id, ids)));
+    },
+  });
+}
+
+/** Stores the dispatches whose ids are free, with their attempts priced, and returns those ids. */
+export async function insertDispatches(batch: Batch, given: readonly NewDispatch[]): Promise<string[]> {
+  const { tx, projectId, receivedAt, pricer } = batch;
+  const rows = given.map(({ dispatch, digest, groupKey = null }) => ({
+    ...dispatch,
+    projectId,
+    digest,
+    groupKey,
+    receivedAt,
+    attemptCount: dispatch.attempts.length,
+  }));
+  const inserted = await tx.execute<{ id: string }>(sql`${insertNew(dispatches, rows)} returning id`);
+  const ids = new Set(inserted.map(({ id }) => id));
+
+  const attemptRows = rows
+    .filter(({ id }) => ids.has(id))
+    .flatMap((row) =>
+      row.attempts.map((attempt) => toAttemptRow(projectId, row.id, attempt, pricer.columnsFor(attempt))),
+    );
+  if (attemptRows.length > 0) await tx.execute(insertNew(attempts, attemptRows));
+  return [...ids];
+}

@@ -1,0 +1,47 @@
+import { and, eq, sql } from "drizzle-orm";
+import { insertNew, unnest } from "@/lib/db/bulk";
+import { lockSessions } from "@/lib/db/locks";
+import { records } from "@/lib/db/schema";
+import type { ReadLine } from "@/lib/sources/read-body";
+import type { PartReading } from "@/lib/sources/source";
+import type { Batch } from "./batch";
+import { claim, type Verdict } from "./claim";
+import { groupsTouchedBy } from "./groups";
+import { reassemble } from "./reassemble";
+import { insertEvents } from "./store-events";
+
+type PartLine = ReadLine<PartReading>;
+
+/** Stores trace and ledger lines, and assembles again the groups that the new ones bear on. */
+export async function storeParts(batch: Batch, lines: readonly PartLine[]): Promise<Map<PartLine, Verdict>> {
+  if (lines.length === 0) return new Map();
+  const { tx, projectId } = batch;
+  const key = sql<string>`${records.source} || '/' || ${records.id}`;
+
+  // By session, not by group: a header bears on every group, and a link's group is not known until it is walked.
+  await lockSessions(tx, projectId, [...new Set(lines.map(({ reading }) => reading.part.sessionId ?? ""))]);
+  const verdicts = await claim(lines, {
+    keyOf: ({ reading: { part, digest } }) => ({ key: `${part.source}/${part.id}`, digest }),
+    async insert(fresh) {
+      const rows = fresh.map(({ reading: { part, digest } }) => ({ ...part, projectId, digest }));
+      const inserted = await tx.execute<{ key: string }>(sql`${insertNew(records, rows)} returning ${key} as key`);
+      return inserted.map((row) => row.key);
+    },
+    stored(known) {
+      const parts = known.map(({ reading }) => reading.part);
+      const wanted = unnest({ source: records.source, id: records.id }, parts);
+      return tx
+        .select({ key, digest: records.digest })
+        .from(records)
+        .where(and(eq(records.projectId, projectId), sql`(source, id) in (select * from ${wanted})`));
+    },
+  });
+
+  const accepted = lines.filter((line) => verdicts.get(line) === "accepted").map(({ reading }) => reading);
+  await insertEvents(
+    batch,
+    accepted.flatMap(({ event, digest }) => (event ? [{ event, digest }] : [])),
+  );
+  await reassemble(batch, await groupsTouchedBy(batch, accepted));
+  return verdicts;
+}

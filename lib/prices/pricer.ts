@@ -1,0 +1,48 @@
+import type { CostColumns } from "@/lib/db/attempt-rows";
+import { insertNew } from "@/lib/db/bulk";
+import type { Database } from "@/lib/db/database";
+import { rates } from "@/lib/db/schema";
+import type { Attempt } from "@/lib/ledger/dispatch";
+import type { AppliedRate } from "@/lib/pricing/price";
+import { type PriceBook, priceBook } from "@/lib/pricing/price-book";
+import { digestOf } from "@/lib/sources/digest";
+import { projectPrices } from "./store";
+
+/** Prices attempts within one transaction, and remembers which rates it used. */
+export interface Pricer {
+  book: PriceBook;
+  columnsFor(attempt: Attempt): CostColumns;
+  /** Call before committing, so that each attempt's rate can be looked up. */
+  saveRates(): Promise<void>;
+}
+
+/** The caller holds the lock on the project's prices. */
+export async function pricerFor(tx: Database, projectId: number): Promise<Pricer> {
+  const book = priceBook(await projectPrices(tx, projectId));
+  const used = new Map<string, typeof rates.$inferSelect>();
+
+  function idOf(rate: AppliedRate | null): string | null {
+    if (rate === null) return null;
+    const key = JSON.stringify(rate);
+    const row = used.get(key) ?? { projectId, id: digestOf(rate).slice(0, 16), rate };
+    used.set(key, row);
+    return row.id;
+  }
+
+  return {
+    book,
+    columnsFor(attempt) {
+      const cost = book.costOf(attempt);
+      return {
+        billing: cost.billing,
+        knownUsd: "knownUsd" in cost ? cost.knownUsd : null,
+        estimatedUsd: "estimatedUsd" in cost ? cost.estimatedUsd : null,
+        rateId: "rate" in cost ? idOf(cost.rate) : null,
+      };
+    },
+    async saveRates() {
+      const rows = [...used.values()].sort((a, b) => (a.id < b.id ? -1 : 1));
+      if (rows.length > 0) await tx.execute(insertNew(rates, rows));
+    },
+  };
+}

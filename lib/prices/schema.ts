@@ -1,0 +1,51 @@
+import { z } from "zod";
+import { mapRates, type ProjectPrice } from "@/lib/pricing/price";
+import { count, instant, money, name, optional } from "@/lib/sources/fields";
+
+const MAX_TIERS = 16;
+
+const rates = {
+  input: money,
+  output: money,
+  cache_read: optional(money),
+  cache_write: optional(money),
+  cache_write_1h: optional(money),
+};
+
+// A price sheet gives a day, not an instant.
+const dayOrInstant = z.preprocess(
+  (value) => (z.iso.date().safeParse(value).success ? `${value}T00:00:00Z` : value),
+  instant,
+);
+
+const tiers = z
+  .array(z.strictObject({ above_tokens: count, ...rates }))
+  .max(MAX_TIERS)
+  .refine(
+    (list) => new Set(list.map((tier) => tier.above_tokens)).size === list.length,
+    "two tiers have the same above_tokens",
+  );
+
+/** Strict, because a misspelled rate would otherwise leave its bucket unpriced without a word. */
+export const priceSchema = z
+  .strictObject({
+    // Lets a listed price be sent back as it is.
+    id: z.unknown().optional(),
+    provider: optional(name),
+    model: name.pipe(z.string().min(1)),
+    effective_from: optional(dayOrInstant),
+    ...rates,
+    tiers: optional(tiers),
+  })
+  .transform(
+    (given): Omit<ProjectPrice, "id"> => ({
+      provider: given.provider ?? null,
+      model: given.model,
+      effectiveFrom: given.effective_from ?? null,
+      ...mapRates((bucket) => given[bucket] ?? null),
+      tiers: (given.tiers ?? []).map((tier) => ({
+        above_tokens: tier.above_tokens,
+        ...mapRates((bucket) => tier[bucket] ?? null),
+      })),
+    }),
+  );

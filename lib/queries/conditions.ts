@@ -1,0 +1,74 @@
+import { and, type Column, eq, gte, inArray, isNull, lt, or, type SQL, sql } from "drizzle-orm";
+import { attempts, dispatches } from "@/lib/db/schema";
+import type { AttemptFilterKey, DispatchFilterKey } from "@/lib/wire/filter";
+import type { Filter } from "./filter";
+import type { Scope } from "./scope";
+
+export const DISPATCH_COLUMNS: Record<DispatchFilterKey, Column> = {
+  session: dispatches.sessionId,
+  runtime: dispatches.runtime,
+  purpose: dispatches.purpose,
+  outcome: dispatches.outcome,
+  stop: dispatches.stop,
+};
+
+export const ATTEMPT_COLUMNS: Record<Exclude<AttemptFilterKey, "q">, Column> = {
+  provider: attempts.provider,
+  model: attempts.legModel,
+  settlement: attempts.settlement,
+  domain: attempts.domain,
+  status: attempts.status,
+  billing: attempts.billing,
+  reason: attempts.reason,
+};
+
+/** Joins attempts to their dispatch. */
+export const OF_DISPATCH = sql`${attempts.projectId} = ${dispatches.projectId} and ${attempts.dispatchId} = ${dispatches.id}`;
+
+/** A tag's value. An empty one counts as missing, since a filter writes both the same way. */
+export function tagValue(tags: Column, key: string): SQL {
+  return sql`nullif(${tags} ->> ${key}::text, '')`;
+}
+
+/** The project, and the filter's conditions on the dispatch itself. */
+export function dispatchCondition({ projectId, filter }: Scope): SQL {
+  return all(
+    eq(dispatches.projectId, projectId),
+    ...withinRange(dispatches.startedAt, filter),
+    ...matchingEach(DISPATCH_COLUMNS, filter.dispatch),
+    ...filter.tags.map(([key, values]) => matching(tagValue(dispatches.tags, key), values)),
+  );
+}
+
+/** The filter's conditions on one attempt, or undefined if it has none. */
+export function attemptCondition({ attempt }: Filter): SQL | undefined {
+  const searches = attempt.q?.map((text) => sql`strpos(lower(${attempts.error}), lower(${text}::text)) > 0`) ?? [];
+  return and(...matchingEach(ATTEMPT_COLUMNS, attempt), or(...searches));
+}
+
+/** The dispatches that a scope selects: those that match, and have an attempt that does. */
+export function selectedDispatches(scope: Scope): SQL {
+  const onAttempt = attemptCondition(scope.filter);
+  return all(
+    dispatchCondition(scope),
+    onAttempt && sql`exists (select from ${attempts} where ${OF_DISPATCH} and ${onAttempt})`,
+  );
+}
+
+export function withinRange(column: Column, { from, to }: Filter): (SQL | undefined)[] {
+  return [from === null ? undefined : gte(column, from), to === null ? undefined : lt(column, to)];
+}
+
+export function matching(value: Column | SQL, wanted: readonly string[] | undefined): SQL | undefined {
+  if (!wanted) return undefined;
+  const named = wanted.filter((text) => text !== "");
+  return or(inArray(sql`${value}`, named), wanted.includes("") ? isNull(value) : undefined);
+}
+
+function matchingEach(columns: Record<string, Column>, wanted: Partial<Record<string, string[]>>): (SQL | undefined)[] {
+  return Object.entries(columns).map(([key, column]) => matching(column, wanted[key]));
+}
+
+function all(first: SQL, ...rest: (SQL | undefined)[]): SQL {
+  return and(first, ...rest) ?? first;
+}

@@ -1,0 +1,110 @@
+import type { PricedAttempt } from "@/lib/db/attempt-rows";
+import { durationsOf } from "@/lib/ledger/durations";
+import { legOf } from "@/lib/ledger/leg";
+import { sumUsd, type Usd } from "@/lib/ledger/money";
+import type { Usage } from "@/lib/ledger/usage";
+import { costLines, knownUsdOf } from "@/lib/pricing/cost";
+import type { AttemptReply, DispatchReply, UsageReply } from "@/lib/wire/dispatch";
+import { formatInstant } from "@/lib/wire/instant";
+import type { PricedDispatch } from "./dispatches";
+
+export function dispatchReply(dispatch: PricedDispatch): DispatchReply {
+  const attempts = dispatch.attempts.map(attemptReply);
+  const durations = durationsOf(dispatch.attempts);
+  const billed = attempts.filter(({ billing }) => billing !== "released");
+  const unreported = attempts.filter(({ billing }) => billing === "unreported");
+  return {
+    id: dispatch.id,
+    session_id: dispatch.sessionId,
+    runtime: dispatch.runtime,
+    purpose: dispatch.purpose,
+    tags: dispatch.tags,
+    started_at: formatInstant(dispatch.startedAt),
+    time_basis: dispatch.timeBasis,
+    outcome: dispatch.outcome,
+    rescued: dispatch.outcome === "ok" && attempts.length > 1,
+    winning_attempt: dispatch.outcome === "ok" ? attempts.length - 1 : null,
+    stop: dispatch.stop,
+    stop_basis: dispatch.stopBasis,
+    policy: dispatch.policy,
+    deadline_at: formatInstant(dispatch.deadlineAt),
+    prefix_digest: dispatch.prefixDigest,
+    prefix_tokens: dispatch.prefixTokens,
+    duration_ms: durations.durationMs,
+    working_ms: durations.workingMs,
+    waiting_ms: durations.waitingMs,
+    unrecorded_latencies: durations.unrecordedLatencies,
+    unrecorded_waits: durations.unrecordedWaits,
+    known_usd: totalOf(billed.map((attempt) => attempt.cost_usd)),
+    estimated_usd: totalOf(unreported.map((attempt) => attempt.estimated_usd)),
+    attempts,
+  };
+}
+
+export function usageReply(usage: Usage): UsageReply {
+  return {
+    input_tokens: usage.input,
+    cache_read_input_tokens: usage.cacheRead,
+    cache_creation_input_tokens: usage.cacheWrite,
+    cache_creation_1h_input_tokens: usage.cacheWrite1h,
+    output_tokens: usage.output,
+    reasoning_tokens: usage.reasoning,
+  };
+}
+
+/** With nothing to add the total is a true zero; with only unknowns it is unknown. */
+function totalOf(amounts: readonly (Usd | null)[]): Usd | null {
+  return amounts.length === 0 ? "0" : sumUsd(amounts);
+}
+
+export function attemptReply(attempt: PricedAttempt): AttemptReply {
+  return {
+    ordinal: attempt.ordinal,
+    reason: attempt.reason,
+    provider: attempt.provider,
+    model: attempt.model,
+    leg: legOf(attempt),
+    leg_basis: attempt.legBasis,
+    settlement: attempt.settlement,
+    domain: attempt.domain,
+    fault: attempt.fault,
+    status: attempt.status,
+    transient: attempt.transient,
+    error: attempt.error,
+    started_at: formatInstant(attempt.startedAt),
+    time_basis: attempt.timeBasis,
+    latency_ms: attempt.latencyMs,
+    latency_basis: attempt.latencyBasis,
+    delay_ms: attempt.delayMs,
+    retry_after_ms: attempt.retryAfterMs,
+    usage: attempt.usage && usageReply(attempt.usage),
+    ...billingReply(attempt),
+  };
+}
+
+type BillingReply = Pick<
+  AttemptReply,
+  "billing" | "cost_usd" | "cost_basis" | "estimated_usd" | "estimate_basis" | "rate" | "cost_lines"
+>;
+
+function billingReply({ cost, usage, estimate, reportedUsd, reservedUsd }: PricedAttempt): BillingReply {
+  const rate = "rate" in cost ? cost.rate : null;
+  const bare = {
+    billing: cost.billing,
+    cost_usd: knownUsdOf(cost),
+    cost_basis: null,
+    estimated_usd: null,
+    estimate_basis: null,
+    rate,
+    cost_lines: [],
+  };
+  if (reportedUsd !== null) return { ...bare, cost_basis: "reported" };
+  if (usage) return { ...bare, cost_basis: rate && "rates", cost_lines: costLines(usage, rate) };
+  if (cost.billing !== "unreported") return bare;
+
+  const estimated = { ...bare, estimated_usd: cost.estimatedUsd };
+  if (reservedUsd !== null) return { ...estimated, estimate_basis: "reservation" };
+  return estimate
+    ? { ...estimated, estimate_basis: estimate.basis, cost_lines: costLines(estimate.usage, rate) }
+    : bare;
+}

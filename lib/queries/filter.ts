@@ -1,0 +1,89 @@
+import { LegworkError } from "@/lib/errors";
+import { undatedModel } from "@/lib/ledger/leg";
+import { BILLINGS, DOMAINS, OUTCOMES, REASONS, SETTLEMENTS, STOPS } from "@/lib/ledger/words";
+import { readInstant } from "@/lib/sources/fields";
+import { storable } from "@/lib/sources/text";
+import { shown } from "@/lib/sources/validate";
+import {
+  ATTEMPT_FILTERS,
+  type AttemptFilterKey,
+  DISPATCH_FILTERS,
+  type DispatchFilterKey,
+  type FilterInput,
+  isFilterKey,
+  TAG_PREFIX,
+  TIME_FILTERS,
+} from "@/lib/wire/filter";
+
+/** A checked filter. Each list means "or", and the empty string in one matches a missing value. */
+export interface Filter {
+  /** Epoch milliseconds, inclusive. */
+  from: number | null;
+  /** Epoch milliseconds, exclusive. */
+  to: number | null;
+  dispatch: Partial<Record<DispatchFilterKey, string[]>>;
+  tags: [key: string, values: string[]][];
+  /** These must all hold for one attempt. */
+  attempt: Partial<Record<AttemptFilterKey, string[]>>;
+}
+
+const WORDS: Partial<Record<string, readonly string[]>> = {
+  outcome: OUTCOMES,
+  stop: STOPS,
+  settlement: SETTLEMENTS,
+  domain: DOMAINS,
+  billing: BILLINGS,
+  reason: REASONS,
+};
+
+export function parseFilter(input: FilterInput): Filter {
+  const given = new Map(Object.entries(input).map(([key, value]) => [key, checked(key, value)]));
+  const pick = (keys: readonly string[]) =>
+    Object.fromEntries([...given].filter(([key, values]) => keys.includes(key) && values.length > 0));
+  const tags = [...given].filter(([key, values]) => key.startsWith(TAG_PREFIX) && values.length > 0);
+  const filter = {
+    from: timeIn("from", given.get("from")),
+    to: timeIn("to", given.get("to")),
+    dispatch: pick(DISPATCH_FILTERS),
+    tags: tags.map(([key, values]): [string, string[]] => [key.slice(TAG_PREFIX.length), values]),
+    attempt: pick(ATTEMPT_FILTERS),
+  };
+  if (filter.from !== null && filter.to !== null && filter.from > filter.to) throw invalid("from", "is later than to");
+  return filter;
+}
+
+function checked(key: string, value: unknown): string[] {
+  if (!isFilterKey(key) || storable(key) !== key) {
+    const keys = [...TIME_FILTERS, ...DISPATCH_FILTERS, ...ATTEMPT_FILTERS, `${TAG_PREFIX}KEY`];
+    throw new LegworkError("invalid", `Unknown parameter ${shown(key)}. The filter's are ${keys.join(", ")}.`);
+  }
+  const values = [value].flat().map((item) => checkedValue(key, typeof item === "number" ? String(item) : item));
+  // An empty search is no search.
+  return key === "q" ? values.filter(Boolean) : values;
+}
+
+function checkedValue(key: string, value: unknown): string {
+  if (typeof value !== "string") throw invalid(key, `expected text or a list of texts, got ${shown(value)}`);
+  if (storable(value) !== value) throw invalid(key, "cannot hold U+0000 or half a surrogate pair");
+  if (value === "") return value;
+
+  const words = WORDS[key];
+  if (words && !words.includes(value)) throw invalid(key, `expected one of ${words.join(", ")}, got ${shown(value)}`);
+  if (key === "status" && !/^[1-5]\d\d$/.test(value))
+    throw invalid(key, `expected an HTTP status, got ${shown(value)}`);
+  return key === "model" ? undatedModel(value) : value;
+}
+
+function timeIn(key: string, values: string[] = []): number | null {
+  const [value, ...others] = values;
+  if (others.length > 0) throw invalid(key, "may be given only once");
+  if (!value) return null;
+  // An offset's unescaped "+" reaches us from a URL as a space.
+  const read = readInstant(value.replace(/(:\d\d(?:\.\d+)?) (\d\d:\d\d)$/, "$1+$2"));
+  if (typeof read !== "number") throw invalid(key, read.problem);
+  return read;
+}
+
+function invalid(key: string, problem: string): LegworkError {
+  return new LegworkError("invalid", `${key}: ${problem}.`);
+}

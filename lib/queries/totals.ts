@@ -1,0 +1,87 @@
+import { and, type Column, type SQL, sql } from "drizzle-orm";
+import { type Database, readTogether } from "@/lib/db/database";
+import { attempts, dispatches } from "@/lib/db/schema";
+import type { Totals } from "@/lib/wire/totals";
+import { attemptCondition, dispatchCondition, OF_DISPATCH, selectedDispatches } from "./conditions";
+import type { Scope } from "./scope";
+import { type AttemptSums, type DispatchCount, totalsFrom } from "./totals-from";
+
+export type KeyValue = string | number | null;
+
+/** What totals are grouped by: one or two values of a dispatch, or of an attempt. */
+export interface Grouping {
+  of: "dispatch" | "attempt";
+  values: readonly [Column | SQL, (Column | SQL)?];
+}
+
+export interface GroupTotals {
+  key: [KeyValue, KeyValue];
+  totals: Totals;
+}
+
+type Keyed = { key_1: KeyValue; key_2: KeyValue };
+
+export async function summary(db: Database, scope: Scope): Promise<Totals> {
+  const [all] = await totalsBy(db, scope, { of: "dispatch", values: [sql`null::text`] });
+  return all?.totals ?? totalsFrom([], undefined);
+}
+
+/** Totals for each group that has a dispatch. A dispatch counts in every group that one of its attempts is in. */
+export async function totalsBy(db: Database, scope: Scope, grouping: Grouping): Promise<GroupTotals[]> {
+  const [first, second = sql`null::text`] = grouping.values;
+  const keys = sql`${first} as key_1, ${second} as key_2`;
+  const [counts, sums] = await readTogether(db, async (tx) => [
+    await tx.execute<Keyed & DispatchCount>(countDispatches(scope, grouping, keys)),
+    await tx.execute<Keyed & AttemptSums>(sumAttempts(scope, keys)),
+  ]);
+
+  const idOf = (row: Keyed) => JSON.stringify([row.key_1, row.key_2]);
+  const sumsById = new Map(sums.map((row) => [idOf(row), row]));
+  const countsById = new Map<string, DispatchCount[]>();
+  for (const row of counts) countsById.set(idOf(row), [...(countsById.get(idOf(row)) ?? []), row]);
+  return [...countsById].map(([id, rows]) => ({ key: JSON.parse(id), totals: totalsFrom(rows, sumsById.get(id)) }));
+}
+
+function countDispatches(scope: Scope, grouping: Grouping, keys: SQL): SQL {
+  const columns = sql`${keys}, outcome, stop, stop_basis, outcome = 'ok' and attempt_count > 1 as rescued`;
+  const onAttempt = attemptCondition(scope.filter);
+  // A dispatch with no attempts belongs under the null key, unless the filter asks for an attempt.
+  const join = onAttempt ? sql`join` : sql`left join`;
+  const selected =
+    grouping.of === "dispatch"
+      ? sql`select ${columns} from ${dispatches} where ${selectedDispatches(scope)}`
+      : sql`
+        select distinct ${dispatches.id}, ${columns}
+        from ${dispatches} ${join} ${attempts} on ${OF_DISPATCH}
+        where ${and(dispatchCondition(scope), onAttempt)}`;
+  return sql`
+    select key_1, key_2, outcome, stop, stop_basis, rescued, count(*)::int as count
+    from (${selected}) as selected
+    group by key_1, key_2, outcome, stop, stop_basis, rescued`;
+}
+
+function sumAttempts(scope: Scope, keys: SQL): SQL {
+  return sql`
+    select ${keys},
+      count(*) filter (where settlement = 'ok')::int as ok,
+      count(*) filter (where settlement = 'failed')::int as failed,
+      count(*) filter (where settlement = 'cancelled')::int as cancelled,
+      count(*) filter (where settlement = 'unknown')::int as unknown,
+      count(*) filter (where billing = 'priced')::int as priced,
+      count(*) filter (where billing = 'unpriced')::int as unpriced,
+      count(*) filter (where billing = 'released')::int as released,
+      count(*) filter (where billing = 'unreported')::int as unreported,
+      sum(input_tokens)::float8 as input,
+      sum(cache_read_tokens)::float8 as cache_read,
+      sum(cache_write_tokens)::float8 as cache_write,
+      sum(output_tokens)::float8 as output,
+      sum(known_usd) as known_usd,
+      sum(known_usd) filter (where settlement <> 'ok') as wasted_usd,
+      sum(estimated_usd) as estimated_usd,
+      to_jsonb(percentile_disc(array[0.5, 0.95, 0.99]) within group (order by latency_ms)) as latency_ms,
+      sum(delay_ms::numeric)::float8 as waiting_ms,
+      count(*) filter (where delay_ms is null and ordinal < attempt_count - 1)::int as unrecorded_waits
+    from ${dispatches} join ${attempts} on ${OF_DISPATCH}
+    where ${and(dispatchCondition(scope), attemptCondition(scope.filter))}
+    group by key_1, key_2`;
+}
