@@ -1,0 +1,35 @@
+import { Command, InvalidArgumentError, Option } from "commander";
+import { isLegworkError } from "@/lib/errors";
+import packageJson from "@/package.json";
+import { type ServeOptions, serve } from "./serve";
+import type { Installation } from "./web-app";
+
+export async function runCommandLine(installation: Installation, args: readonly string[]): Promise<void> {
+  const program = new Command("legwork").description(packageJson.description).version(packageJson.version);
+
+  program
+    .command("serve")
+    .description("run the dashboard and its API")
+    .option("--port <number>", "the port to listen on; 0 picks a free one", parsePort, 4318)
+    .option("--host <host>", "the loopback address to listen on", "127.0.0.1")
+    .addOption(
+      new Option("--data <dir>", "the embedded database's directory, unused where DATABASE_URL is set")
+        .env("LEGWORK_DATA")
+        .default(".legwork"),
+    )
+    .option("--demo", "add a week of synthetic traffic as the project `demo`", false)
+    .action((options: ServeOptions) => serve(installation, options));
+
+  try {
+    await program.parseAsync(args, { from: "user" });
+  } catch (error) {
+    if (!isLegworkError(error)) throw error;
+    console.error(error.message);
+    process.exit(1);
+  }
+}
+
+function parsePort(text: string): number {
+  if (/^\d{1,5}$/.test(text) && Number(text) <= 65_535) return Number(text);
+  throw new InvalidArgumentError("Expected a port from 0 to 65535.");
+}

@@ -1,0 +1,46 @@
+// Builds dist/: the command, its child processes, the web app and the migrations. It needs only PGlite to run.
+
+import { execFileSync } from "node:child_process";
+import { chmodSync, cpSync, existsSync, readdirSync, renameSync, rmSync } from "node:fs";
+import { basename, join } from "node:path";
+import { build } from "esbuild";
+import packageJson from "@/package.json";
+
+process.chdir(join(import.meta.dirname, ".."));
+
+// Built aside and renamed, so that a build that fails leaves nothing that looks finished.
+const out = "dist.new";
+rmSync(out, { recursive: true, force: true });
+
+execFileSync(process.execPath, ["node_modules/next/dist/bin/next", "build"], {
+  stdio: "inherit",
+  env: { ...process.env, NEXT_TELEMETRY_DISABLED: "1" },
+});
+// npm drops symlinks when it packs. Nothing here resizes images, so sharp and its binaries stay behind.
+cpSync(".next/standalone", `${out}/app`, {
+  recursive: true,
+  dereference: true,
+  filter: (path) => !/node_modules\/(sharp|@img)$/.test(path),
+});
+cpSync(".next/static", `${out}/app/.next/static`, { recursive: true });
+if (existsSync("public")) cpSync("public", `${out}/app/public`, { recursive: true });
+cpSync("drizzle", `${out}/drizzle`, { recursive: true });
+
+const children = readdirSync("lib", { recursive: true, encoding: "utf8" }).filter((path) => path.endsWith(".child.ts"));
+await build({
+  entryPoints: ["cli/legwork.ts", ...children].map((path) => ({ in: join("lib", path), out: basename(path, ".ts") })),
+  outdir: out,
+  bundle: true,
+  platform: "node",
+  format: "esm",
+  target: "node20",
+  external: Object.keys(packageJson.dependencies),
+  // Bundled CommonJS packages still call `require` for Node's own modules.
+  banner: {
+    js: 'import { createRequire as requireFrom } from "node:module"; const require = requireFrom(import.meta.url);',
+  },
+});
+chmodSync(`${out}/legwork.js`, 0o755);
+
+rmSync("dist", { recursive: true, force: true });
+renameSync(out, "dist");
