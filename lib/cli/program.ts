@@ -2,6 +2,7 @@ import { Command, InvalidArgumentError, Option } from "commander";
 import { isLegworkError } from "@/lib/errors";
 import packageJson from "@/package.json";
 import { type ServeOptions, serve } from "./serve";
+import { simulateCommand } from "./simulate";
 import type { Installation } from "./web-app";
 
 export async function runCommandLine(installation: Installation, args: readonly string[]): Promise<void> {
@@ -19,6 +20,8 @@ export async function runCommandLine(installation: Installation, args: readonly 
     )
     .option("--demo", "add a week of synthetic traffic as the project `demo`", false)
     .action((options: ServeOptions) => serve(installation, options));
+
+  program.addCommand(simulateCommand());
 
   try {
     await program.parseAsync(args, { from: "user" });

@@ -1,0 +1,63 @@
+import { InvalidArgumentError, Option, type OptionValues } from "commander";
+import { ATTEMPT_FILTERS, DISPATCH_FILTERS, type FilterInput, TAG_PREFIX } from "@/lib/wire/filter";
+
+const LIST_FILTERS = [...DISPATCH_FILTERS, ...ATTEMPT_FILTERS];
+
+const ABOUT: Record<(typeof LIST_FILTERS)[number], string> = {
+  session: "in this session",
+  runtime: "from this runtime",
+  purpose: "with this purpose",
+  outcome: "with this outcome",
+  stop: "that stopped for this reason",
+  provider: "with an attempt on this provider",
+  model: "with an attempt on this model",
+  settlement: "with an attempt that settled so",
+  domain: "with a failure in this domain",
+  status: "with an attempt that got this HTTP status",
+  billing: "with an attempt in this billing state",
+  reason: "with an attempt made for this reason",
+  q: "with an error that holds this text",
+};
+
+const UNIT_MS: Record<string, number> = { m: 60_000, h: 3_600_000, d: 86_400_000 };
+
+export function filterOptions(): Option[] {
+  return [
+    new Option("--from <time>", "that started at or after this RFC 3339 time"),
+    new Option("--to <time>", "that started before this time"),
+    new Option("--last <span>", "of the last 90m, 24h or 7d").argParser(spanMs).conflicts(["from", "to"]),
+    ...LIST_FILTERS.map((key) => new Option(`--${key} <value>`, ABOUT[key]).argParser(appending(String))),
+    new Option("--tag <key=value>", "with this tag").argParser(appending(pair)),
+  ];
+}
+
+/** The API's filter for these flags. The server checks the values. */
+export function filterOf(options: OptionValues, nowMs: number): FilterInput {
+  const filter: FilterInput = {};
+  for (const key of ["from", "to", ...LIST_FILTERS]) {
+    if (options[key] !== undefined) filter[key] = options[key];
+  }
+  if (options.last !== undefined) filter.from = new Date(Math.max(0, nowMs - options.last)).toISOString();
+  for (const [key, value] of (options.tag ?? []) as [string, string][]) {
+    filter[TAG_PREFIX + key] = [filter[TAG_PREFIX + key] ?? [], value].flat();
+  }
+  return filter;
+}
+
+/** Makes a flag repeatable. */
+export function appending<Value>(parse: (text: string) => Value) {
+  return (text: string, earlier: Value[] | undefined): Value[] => [...(earlier || []), parse(text)];
+}
+
+export function pair(text: string): [string, string] {
+  const at = text.indexOf("=");
+  if (at < 1) throw new InvalidArgumentError("Expected KEY=VALUE.");
+  return [text.slice(0, at), text.slice(at + 1)];
+}
+
+function spanMs(text: string): number {
+  const [, count, unit = ""] = /^([1-9]\d*)([mhd])$/.exec(text) ?? [];
+  const unitMs = UNIT_MS[unit];
+  if (!unitMs) throw new InvalidArgumentError("Expected a number of minutes, hours or days, such as 90m, 24h or 7d.");
+  return Number(count) * unitMs;
+}

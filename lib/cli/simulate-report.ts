@@ -1,0 +1,130 @@
+import { STOPS } from "@/lib/retry";
+import type { Figures, SearchLimits, SearchPoint, SearchReply, SimulateReply } from "@/lib/wire/simulate";
+import { change, count, dollars, duration, percent, printable, table } from "./simulate-text";
+
+const NO_DISPATCHES = "No dispatch matches. Check --project and the filter.";
+
+/** The frontier can be long. `--json` has all of it. */
+const MOST_POINTS = 12;
+
+/** Recorded against simulated. `policy` says in words which policy was tried. */
+export function simulationReport(reply: SimulateReply, policy: string): string {
+  if (reply.dispatches === 0) return NO_DISPATCHES;
+  const { changed, evidence } = reply;
+  return paragraphs([
+    `${dispatches(reply.dispatches)} under ${policy}`,
+    table([["", "Recorded", "Simulated", "Change", "90% interval"], ...figureRows(reply), ...stopRows(reply)]),
+    [
+      `Would now succeed: ${count(changed.rescued)}. Would no longer succeed: ${count(changed.lost)}.`,
+      `Attempts replayed: ${count(evidence.replayed)}; modelled: ${count(evidence.modelled)}; unsupported: ${count(evidence.unsupported)}.`,
+      ...gaps(reply.recorded, reply.simulated),
+    ].join("\n"),
+    warnings(reply.warnings),
+  ]);
+}
+
+export function searchReport(reply: SearchReply): string {
+  if (reply.dispatches === 0) return NO_DISPATCHES;
+  const { recorded, best, frontier } = reply;
+  const shown = spreadOver(frontier, best);
+  const recordedFigures = [count(recorded.failed), "", duration(recorded.duration_ms.p95), dollars(recorded.spend_usd)];
+  return paragraphs([
+    `${dispatches(reply.dispatches)}; ${count(reply.tried)} policies tried${limitsInWords(reply.limits)}`,
+    table([
+      ["Policy", "Failed", "90% interval", "p95", "Known spend", ""],
+      ["as recorded", ...recordedFigures, ""],
+      ...shown.map((point) => pointRow(point, best)),
+    ]),
+    shown.length < frontier.length
+      ? `${shown.length} of the ${frontier.length} on the frontier; --json lists all.`
+      : "",
+    best
+      ? `Best: ${best.label}. For ${best.configuration.where}:\n\n${best.configuration.text.trimEnd()}`
+      : "No policy that was tried is within the limits.",
+    warnings(reply.warnings),
+  ]);
+}
+
+function figureRows({ recorded, simulated }: SimulateReply): string[][] {
+  const [before, after] = [recorded.duration_ms, simulated.duration_ms];
+  const [spentBefore, spentAfter] = [recorded, simulated].map(({ spend_usd }) =>
+    spend_usd === null ? null : Number(spend_usd),
+  );
+  return [
+    row("Failed", count, recorded.failed, simulated.failed, simulated.failed_interval),
+    row("Attempts", count, recorded.attempts, simulated.attempts, simulated.attempts_interval),
+    row("Mean duration", duration, before.mean, after.mean, simulated.mean_duration_interval),
+    row("p95 duration", duration, before.p95, after.p95, simulated.p95_duration_interval),
+    row("p99 duration", duration, before.p99, after.p99),
+    row("Waiting", duration, recorded.waiting_ms, simulated.waiting_ms, simulated.waiting_interval),
+    row("Known spend", dollars, spentBefore ?? null, spentAfter ?? null, simulated.spend_interval?.map(Number)),
+  ];
+}
+
+function stopRows({ recorded, simulated }: SimulateReply): string[][] {
+  // A stop that a reply does not list did not happen.
+  return STOPS.filter((stop) => recorded.stops[stop] || simulated.stops[stop]).map((stop) =>
+    row(`Stop: ${stop}`, count, recorded.stops[stop] ?? 0, simulated.stops[stop] ?? 0),
+  );
+}
+
+type Format = (value: number) => string;
+
+function row(name: string, format: Format, before: number | null, after: number | null, interval?: number[] | null) {
+  const shown = (value: number | null) => (value === null ? "unknown" : format(value));
+  return [name, shown(before), shown(after), change(before, after), range(format, interval)];
+}
+
+function range(format: Format, interval?: number[] | null): string {
+  return [...new Set(interval?.map((end) => format(end)))].join(" to ");
+}
+
+function gaps(recorded: Figures, simulated: Figures): string[] {
+  const kinds = [
+    ["unknown_costs", "Attempts of unknown cost, left out of spend"],
+    ["unknown_durations", "Dispatches of unknown duration, left out of durations"],
+    ["unrecorded_waits", "Waits of unknown length, left out of waiting"],
+  ] as const;
+  return kinds
+    .filter(([key]) => recorded[key] > 0 || simulated[key] > 0)
+    .map(([key, words]) => `${words}: ${count(recorded[key])} recorded, ${count(simulated[key])} simulated.`);
+}
+
+/** Evenly spaced points, and always the best. */
+function spreadOver(frontier: readonly SearchPoint[], best: SearchPoint | null): SearchPoint[] {
+  const step = Math.ceil(frontier.length / MOST_POINTS);
+  return frontier.filter((point, index) => index % step === 0 || isSame(point, best));
+}
+
+function pointRow(point: SearchPoint, best: SearchPoint | null): string[] {
+  const standing = point.within_limits ? "" : "over a limit";
+  return [
+    point.label,
+    count(point.failed),
+    range(count, point.failed_interval),
+    duration(point.p95_ms),
+    dollars(point.spend_usd),
+    isSame(point, best) ? "best" : standing,
+  ];
+}
+
+function isSame(point: SearchPoint, other: SearchPoint | null): boolean {
+  return JSON.stringify(point.policy) === JSON.stringify(other?.policy);
+}
+
+function limitsInWords({ p95_ms, spend_increase }: SearchLimits): string {
+  const p95 = p95_ms === undefined ? "" : `; p95 at most ${duration(p95_ms)}`;
+  return p95 + (spend_increase === undefined ? "" : `; spend up at most ${percent(spend_increase)}`);
+}
+
+function dispatches(total: number): string {
+  return `${count(total)} ${total === 1 ? "dispatch" : "dispatches"}`;
+}
+
+function warnings(sentences: readonly string[]): string {
+  return sentences.map((sentence) => `Warning: ${sentence}`).join("\n");
+}
+
+function paragraphs(texts: readonly string[]): string {
+  return printable(texts.filter(Boolean).join("\n\n"));
+}
