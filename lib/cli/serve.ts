@@ -47,8 +47,8 @@ export async function serve(installation: Installation, options: ServeOptions): 
   listening.answerWith(await startWebApp(installation, listening.server));
 
   const page = options.demo ? `${listening.url}/?project=${DEMO_PROJECT}` : listening.url;
-  console.log(`\nLegwork is ready at ${page}\nData: ${database.description}\n`);
-  console.log(`Send it a receipt:\n  curl ${listening.url}/api/v1/ingest -d '${JSON.stringify(EXAMPLE_RECEIPT)}'\n`);
+  const curl = `curl ${listening.url}/api/v1/ingest -d '${JSON.stringify(EXAMPLE_RECEIPT)}'`;
+  console.log(`\nLegwork is ready at ${page}\nData: ${database.description}\n\nSend it a receipt:\n  ${curl}\n`);
 }
 
 function refuseUnprotected(host: string): void {
