@@ -15,3 +15,15 @@ export interface IngestReply {
   errors: LineNote[];
   warnings: LineNote[];
 }
+
+/** A row of `GET /ingest-errors`, newest first. The same fault on several lines of one request is one row. */
+export interface IngestErrorRow extends LineNote {
+  at: string;
+  /** `warning`: the record was stored all the same. */
+  level: "error" | "warning";
+  /** How many lines had it. `line` is the first. */
+  lines: number;
+  /** From the request's query. */
+  session_id: string | null;
+  runtime: string | null;
+}

@@ -41,3 +41,6 @@ export interface SeriesRow extends Totals {
 export interface Rows<Row> {
   rows: Row[];
 }
+
+/** A row of `series?by=`. There is one for each bucket and key that has a dispatch. */
+export interface KeyedSeriesRow extends SeriesRow, Pick<BreakdownRow, "key"> {}
