@@ -1,0 +1,112 @@
+import { Plus } from "lucide-react";
+import { type FormEvent, useState } from "react";
+import { apiUrl, postJson } from "@/components/api/request";
+import { Button } from "@/components/ui/button";
+import { useView } from "@/components/view/use-view";
+import type { PriceReply, Repriced } from "@/lib/wire/price";
+import { draftOf, type InitialPrice, priceBody, type TierDraft, withNewTier } from "./price-draft";
+import { RateFields } from "./rate-fields";
+import { TextField } from "./text-field";
+
+export type SavedPrice = PriceReply & Repriced;
+
+interface Props {
+  initial: InitialPrice;
+  onSaved: (saved: SavedPrice) => void;
+  onCancel: () => void;
+}
+
+export function PriceForm({ initial, onSaved, onCancel }: Props) {
+  const { project } = useView();
+  const [draft, setDraft] = useState(() => draftOf(initial));
+  const [saving, setSaving] = useState(false);
+  const [problem, setProblem] = useState<string | null>(null);
+
+  async function save(event: FormEvent) {
+    event.preventDefault();
+    setSaving(true);
+    try {
+      onSaved(await postJson<SavedPrice>(apiUrl("prices", { project: project.name }), priceBody(draft)));
+    } catch (error) {
+      setProblem(error instanceof Error ? error.message : String(error));
+      setSaving(false);
+    }
+  }
+
+  function changeTier(key: number, changed: Partial<TierDraft>) {
+    setDraft({ ...draft, tiers: draft.tiers.map((tier) => (tier.key === key ? { ...tier, ...changed } : tier)) });
+  }
+
+  return (
+    <form onSubmit={save} className="flex max-h-[80dvh] flex-col">
+      <div className="grid grid-cols-1 gap-4 overflow-y-auto p-4">
+        <div>
+          <p aria-hidden className="font-semibold">
+            Set a price
+          </p>
+          <p className="text-faint text-xs">It comes before the catalogue's, and reprices the attempts it covers.</p>
+        </div>
+        <div className="grid grid-cols-[1fr_2fr] gap-2">
+          <TextField
+            label="Provider"
+            placeholder="any"
+            value={draft.provider}
+            onChange={(provider) => setDraft({ ...draft, provider })}
+          />
+          <TextField label="Model" required value={draft.model} onChange={(model) => setDraft({ ...draft, model })} />
+        </div>
+        <fieldset className="min-w-0">
+          <legend className="mb-1.5 font-medium text-xs">US dollars per million tokens</legend>
+          <RateFields
+            rates={draft.rates}
+            focused={Boolean(initial.model ?? initial.price?.model)}
+            onChange={(changed) => setDraft({ ...draft, rates: { ...draft.rates, ...changed } })}
+          />
+          <p className="mt-1.5 text-faint text-xs">Tokens with no rate stay unpriced. Enter 0 where they are free.</p>
+        </fieldset>
+        {draft.tiers.map((tier) => (
+          <fieldset key={tier.key} aria-label="Long-context tier" className="grid min-w-0 gap-2 border-t pt-3">
+            <div className="flex items-end justify-between gap-2">
+              <TextField
+                label="For prompts above, in tokens"
+                required
+                inputMode="numeric"
+                pattern="\d+"
+                title="A whole number, such as 200000"
+                value={tier.above_tokens}
+                onChange={(text) => changeTier(tier.key, { above_tokens: text })}
+              />
+              <Button
+                variant="quiet"
+                onClick={() => setDraft({ ...draft, tiers: draft.tiers.filter((other) => other !== tier) })}
+              >
+                Remove the tier
+              </Button>
+            </div>
+            <RateFields rates={tier} onChange={(changed) => changeTier(tier.key, changed)} />
+          </fieldset>
+        ))}
+        <div className="flex items-end justify-between gap-2">
+          <TextField
+            label="In force from (UTC; blank for always)"
+            placeholder="YYYY-MM-DD"
+            value={draft.effectiveFrom}
+            onChange={(effectiveFrom) => setDraft({ ...draft, effectiveFrom })}
+          />
+          <Button variant="quiet" onClick={() => setDraft(withNewTier(draft))}>
+            <Plus /> Add a tier
+          </Button>
+        </div>
+      </div>
+      <div className="flex items-center justify-end gap-2 border-t px-4 py-3">
+        <p role="alert" className="wrap-anywhere mr-auto text-failed-ink text-xs">
+          {problem}
+        </p>
+        <Button onClick={onCancel}>Cancel</Button>
+        <Button type="submit" variant="primary" disabled={saving}>
+          {saving ? "Repricing…" : "Save the price"}
+        </Button>
+      </div>
+    </form>
+  );
+}
