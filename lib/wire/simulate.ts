@@ -180,6 +180,7 @@ export interface SearchPoint {
   mean_ms: number | null;
   p95_ms: number | null;
   spend_usd: Usd | null;
+  /** Whether the upper ends of its p95 and spend intervals are within the limits. */
   within_limits: boolean;
 }
 
@@ -192,7 +193,7 @@ export interface SearchReply {
   tried: number;
   /** The policies that no other beats on failures, p95 and spend together, fewest failures first. */
   frontier: SearchPoint[];
-  /** The point to take within the limits. It is on the frontier. Null if none is within them. */
+  /** The point with the fewest failures within the limits. It is on the frontier. Null if none is within them. */
   best: SearchPoint | null;
   sampling: Sampling | null;
   warnings: string[];
@@ -202,7 +203,7 @@ export interface SearchReply {
 export interface WhatIfRequest {
   id: string;
   policy: PolicyInput;
-  /** The window to learn from. Left out, it is the day around the dispatch. */
+  /** The window to learn from. Left out, or if it does not hold the dispatch, it is the dispatch's own day (UTC). */
   filter?: FilterInput;
   seed?: number;
 }

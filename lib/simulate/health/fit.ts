@@ -1,0 +1,80 @@
+import { itemAt, listOf, mean, sum } from "../numbers";
+import type { Random } from "../random";
+import type { Observations } from "./observations";
+import type { Parameters } from "./parameters";
+import { Passes } from "./passes";
+import { type History, provenDooms, Sampler } from "./sampler";
+import { DEGRADED, DOWN, hasLimitsAndFaults, steady, THROTTLED, type Trouble, withStages, withState } from "./shapes";
+
+/** How many histories are kept for each leg. */
+export const HISTORIES = 24;
+const SWEEPS_BETWEEN_HISTORIES = 2;
+const SETTLING_SWEEPS = 12;
+const SCORED_SWEEPS = 8;
+/** The gain in log likelihood that a richer model must bring: about one for each number that it adds. */
+const PRICE_OF_A_STATE = 5;
+/** From a tenth of a second to about seven hours. */
+const STAYS_MS = listOf(10, (step) => 100 * 4 ** step);
+
+interface Candidate {
+  sampler: Sampler;
+  latest: History;
+  score: number;
+}
+
+/** Fits a leg's model, adding states while the record pays for them, and draws histories from it. */
+export function fitHistories(observations: Observations, random: Random): History[] {
+  function settled(guess: Parameters, dooms: Uint8Array): Candidate {
+    const sampler = new Sampler(observations, guess, dooms, random);
+    for (let sweep = 0; sweep < SETTLING_SWEEPS; sweep++) sampler.next();
+    return scored(sampler);
+  }
+
+  function grown(base: Parameters, dooms: Uint8Array, trouble: Trouble): Candidate {
+    const beliefs = new Float64Array((observations.times.length + 1) * (base.mixes.length + 1));
+    const guesses = STAYS_MS.map((stayMs) => withState(base, observations, trouble, stayMs));
+    const scores = guesses.map((guess) => new Passes(observations, guess, dooms).forward(beliefs));
+    return settled(itemAt(guesses, scores.indexOf(Math.max(...scores))), dooms);
+  }
+
+  function better(current: Candidate, richer: Candidate): Candidate {
+    if (!(richer.score > current.score + PRICE_OF_A_STATE)) return current;
+    // The richer model has had longer to settle, and must not win by that alone.
+    const again = scored(current.sampler);
+    return richer.score > again.score + PRICE_OF_A_STATE ? richer : again;
+  }
+
+  // Failures come in outages unless the record shows otherwise, so every model has a state for them.
+  let best = grown(steady(observations), provenDooms(observations), DOWN);
+  const failures = observations.seen.filter((result) => result !== 0).length;
+  if (failures > PRICE_OF_A_STATE) {
+    for (const trouble of [...(hasLimitsAndFaults(observations) ? [THROTTLED] : []), DEGRADED, DOWN]) {
+      best = better(best, grown(best.latest.parameters, best.latest.dooms, trouble));
+    }
+    const state = seldomSeenState(best.latest);
+    if (state !== null) best = better(best, settled(withStages(best.latest.parameters, state), best.latest.dooms));
+  }
+
+  return listOf(HISTORIES, () => {
+    for (let sweep = 1; sweep < SWEEPS_BETWEEN_HISTORIES; sweep++) best.sampler.next();
+    return best.sampler.next();
+  });
+}
+
+function scored(sampler: Sampler): Candidate {
+  const histories = listOf(SCORED_SWEEPS, () => sampler.next());
+  return { sampler, latest: itemAt(histories, SCORED_SWEEPS - 1), score: mean(histories.map(({ score }) => score)) };
+}
+
+/**
+ * The troubled state that holds the most failures, if its stays are seen too seldom for their ends to be plain. The
+ * spread of their lengths then matters.
+ */
+function seldomSeenState({ parameters, path }: History): number | null {
+  const plainlySeen = 40;
+  const seen = parameters.mixes.map((_, state) => path.filter((each) => each === state).length);
+  const failures = parameters.mixes.map((mix, state) => (state === 0 ? 0 : itemAt(seen, state) * sum(mix.slice(1))));
+  const state = failures.indexOf(Math.max(...failures));
+  const stays = path.filter((each, index) => each === state && path[index - 1] !== state).length;
+  return state > 0 && itemAt(seen, state) < plainlySeen * stays ? state : null;
+}

@@ -1,0 +1,141 @@
+import { clamp, countUpTo, itemAt, median } from "../numbers";
+import { drawAt, mix, pick, randomFrom } from "../random";
+import { type Answer, type RecordedAttempt, type RecordedDispatch, SUCCESS } from "../record/types";
+import { Donors } from "./donors";
+import { fitHistories } from "./fit";
+import { type Hold, type HoldHabits, holdHabits, holdOf } from "./holds";
+import type { Observations, Suspect } from "./observations";
+import { SOUND } from "./parameters";
+import type { History } from "./sampler";
+import { stateAt } from "./state";
+
+/** One run's luck. Runs with the same number meet the same history of each leg. */
+export interface Luck {
+  run: number;
+  key: number;
+  /** What to assume where the record is silent. The two extremes only widen the intervals. */
+  lean: "likely" | "best" | "worst";
+}
+
+/** An attempt to be modelled. */
+export interface Question {
+  atMs: number;
+  luck: Luck;
+  /** Seeds this attempt's draws. */
+  key: number;
+  outputTokens: number | null;
+  /** A wait that this leg asked of this dispatch. */
+  hold: Hold | null;
+}
+
+/** Traffic is near an instant if it is within ten of the leg's usual gaps, but always within these bounds. */
+const NEAR_MS = { least: 300_000, most: 3_600_000, usualGaps: 10 };
+/** With fewer retries after a kind of failure than this, the record cannot show whether it follows the request. */
+const ENOUGH_RETRIES = 10;
+/** A state in which fewer attempts succeed than this explains any failure by itself. */
+const HOPELESS = 0.1;
+
+/** All that has been learnt of one leg. */
+export class LegHealth {
+  private readonly histories: History[];
+  private readonly donors: Donors;
+  private readonly habits: HoldHabits;
+  private readonly suspects: Map<RecordedDispatch, number>;
+  private readonly nearMs: number;
+
+  constructor(
+    readonly observations: Observations,
+    private readonly key: number,
+  ) {
+    const { attempts, suspects, times } = observations;
+    this.histories = fitHistories(observations, randomFrom(key));
+    this.donors = new Donors(observations);
+    this.habits = holdHabits(attempts);
+    this.suspects = new Map(suspects.map(({ dispatch }, index) => [dispatch, index]));
+    const usualGapMs = median(Array.from(times.subarray(1), (atMs, index) => atMs - itemAt(times, index))) ?? 0;
+    this.nearMs = clamp(usualGapMs * NEAR_MS.usualGaps, NEAR_MS.least, NEAR_MS.most);
+  }
+
+  historyOf({ run }: Pick<Luck, "run">): History {
+    return this.histories[run % this.histories.length] as History;
+  }
+
+  hasTrafficNear(atMs: number): boolean {
+    const { times } = this.observations;
+    const next = countUpTo(times, atMs);
+    return Math.min(atMs - (times[next - 1] ?? -Infinity), (times[next] ?? Infinity) - atMs) <= this.nearMs;
+  }
+
+  suspect(dispatch: RecordedDispatch): Suspect | undefined {
+    return this.observations.suspects[this.suspects.get(dispatch) ?? -1];
+  }
+
+  doomOf(dispatch: RecordedDispatch, luck: Pick<Luck, "run">): number {
+    const suspect = this.suspects.get(dispatch);
+    return suspect === undefined ? SOUND : itemAt(this.historyOf(luck).dooms, suspect);
+  }
+
+  /** Whether a dispatch failed while the leg was answering, in a way that was hardly ever retried. */
+  isUntested(dispatch: RecordedDispatch, luck: Luck): boolean {
+    const index = this.suspect(dispatch)?.seen.at(-1);
+    if (index === undefined) return false;
+    const { retried, seen } = this.observations;
+    if (itemAt(retried, itemAt(seen, index)) >= ENOUGH_RETRIES) return false;
+    const { parameters, path } = this.historyOf(luck);
+    return itemAt(itemAt(parameters.mixes, itemAt(path, index)), 0) > HOPELESS;
+  }
+
+  /** What the leg does with a sound request. The cost of a success is still its donor's. */
+  answer(question: Question): Answer {
+    const { atMs, luck, key } = question;
+    const { attempts, times } = this.observations;
+    const next = countUpTo(times, atMs);
+    const hold = this.habits.binds ? laterOf(question.hold, holdAt(attempts[next - 1])) : null;
+    if (hold && atMs < hold.untilMs - this.habits.grainMs) return this.askingUntil(hold.answer, hold.untilMs, atMs);
+
+    const state = stateAt(this.historyOf(luck), times, next, atMs, mix(luck.key, this.key));
+    const answer = this.answerIn(state, question);
+    if (answer.retryAfterMs === null || answer.result === SUCCESS || !this.habits.countsDown) return answer;
+
+    const coming = holdAt(attempts[next]);
+    const nearComing = coming && coming.untilMs - atMs <= this.habits.longestMs ? coming : null;
+    if (hold && atMs < hold.untilMs && !(question.hold && atMs >= question.hold.untilMs)) {
+      return this.askingUntil(answer, hold.untilMs, atMs);
+    }
+    if (hold && atMs - hold.untilMs < this.habits.longestMs) {
+      // The last limit has lifted. One that is seen next began at some moment since.
+      const isAnother = nearComing && nearComing.untilMs > hold.untilMs + this.habits.grainMs;
+      const begun = isAnother ? (atMs - hold.untilMs) / (itemAt(times, next) - hold.untilMs) : 0;
+      if (drawAt(key, 2) >= begun) return this.answerIn(0, question);
+    }
+    return nearComing ? this.askingUntil(answer, nearComing.untilMs, atMs) : answer;
+  }
+
+  /** A recorded answer with this result. */
+  answerWith(result: number, state: number, { atMs, luck, key, outputTokens }: Question): Answer {
+    const donor = this.donors.near(result, atMs, state, this.historyOf(luck).path, mix(key, 1));
+    if (!donor) return this.donors.unseen(result, mix(key, 1));
+    if (result !== 0) return donor;
+    const latencyMs = this.donors.latencyFor(donor, outputTokens);
+    return { result: SUCCESS, latencyMs, retryAfterMs: null, cost: donor.cost, costIsWhole: donor.costIsWhole };
+  }
+
+  private answerIn(state: number, question: Question): Answer {
+    const chances = itemAt(this.historyOf(question.luck).parameters.mixes, state);
+    return this.answerWith(pick(chances, drawAt(question.key, 0)), state, question);
+  }
+
+  private askingUntil(answer: Answer, untilMs: number, atMs: number): Answer {
+    if (!this.habits.countsDown) return answer;
+    const { result, latencyMs, cost, costIsWhole } = answer;
+    return { result, latencyMs, retryAfterMs: Math.ceil(untilMs - atMs), cost, costIsWhole };
+  }
+}
+
+function holdAt(attempt: RecordedAttempt | undefined): Hold | null {
+  return attempt ? holdOf(attempt, attempt.atMs) : null;
+}
+
+function laterOf(a: Hold | null, b: Hold | null): Hold | null {
+  return a && b && b.untilMs > a.untilMs ? b : (a ?? b);
+}

@@ -1,0 +1,103 @@
+import { clamp, itemAt, listOf, normalised, sum } from "../numbers";
+import type { Observations } from "./observations";
+import { INVALID, type Parameters, POISONED, SOUND } from "./parameters";
+import { provenDooms } from "./sampler";
+
+// Starting guesses only. The record decides what each state comes to mean, and whether it is kept.
+
+/** A state to try adding to a leg's model. */
+export interface Trouble {
+  failing: number;
+  /** Which failures it shows. */
+  shows: "limits" | "faults" | "any";
+}
+
+export const DOWN: Trouble = { failing: 0.95, shows: "faults" };
+export const THROTTLED: Trouble = { failing: 0.95, shows: "limits" };
+export const DEGRADED: Trouble = { failing: 0.4, shows: "any" };
+
+const STAGES = 4;
+/** Every guess leaves some room for the results, and the moves, that it does not expect. */
+const ROOM = 0.02;
+
+function resultCounts({ results, seen }: Observations): number[] {
+  const counts = listOf(results.length, () => 0);
+  for (const result of seen) (counts[result] as number)++;
+  return counts;
+}
+
+function isLimit(observations: Observations, result: number): boolean {
+  return itemAt(observations.results, result).failure?.status === 429;
+}
+
+export function hasLimitsAndFaults(observations: Observations): boolean {
+  const kinds = observations.blamesRequest.flatMap((blamed, result) =>
+    result === 0 || blamed ? [] : [isLimit(observations, result)],
+  );
+  return kinds.includes(true) && kinds.includes(false);
+}
+
+function mixOf(observations: Observations, { failing, shows }: Trouble): number[] {
+  const weights = resultCounts(observations).map((count, result) => {
+    if (result === 0 || observations.blamesRequest[result]) return 0;
+    const expected = shows === "any" || isLimit(observations, result) === (shows === "limits");
+    return (count + 1) * (expected ? 1 : ROOM);
+  });
+  return normalised(weights).map((share, result) => (result === 0 ? 1 - failing : share * failing));
+}
+
+/** The share of dispatches that never succeeded on the leg, kept clear of none and of all. */
+function troubledShare({ suspects, cleared }: Observations): number {
+  return clamp((suspects.length + 0.5) / (suspects.length + cleared + 1), 0, 0.8);
+}
+
+/** A leg that is always the same, with half of its unexplained failures put down to their requests. */
+export function steady(observations: Observations): Parameters {
+  const { suspects, cleared, blamesRequest, retried } = observations;
+  const counts = resultCounts(observations);
+  const invalid = provenDooms(observations).filter((doom) => doom === INVALID).length;
+  const shares = [0, 0, 0];
+  shares[SOUND] = cleared + (suspects.length - invalid) / 2 + 1;
+  shares[INVALID] = invalid;
+  // Where nothing was ever retried, nothing can tell a poisoned request from bad luck.
+  const tested = retried.some((count, result) => count > 0 && !blamesRequest[result]);
+  shares[POISONED] = tested ? (suspects.length - invalid) / 2 : 0;
+
+  const failing = clamp(1 - itemAt(counts, 0) / sum(counts), ROOM, 0.8) / 4;
+  return {
+    rates: [[0]],
+    mixes: [mixOf(observations, { failing, shows: "any" })],
+    doomShares: normalised(shares),
+    doomMixes: [
+      counts.map(() => 0),
+      normalised(counts.map((count, result) => (blamesRequest[result] ? count : 0))),
+      mixOf(observations, { failing: 1, shows: "faults" }),
+    ],
+    masking: counts.map((_, result) => (result === 0 ? 0 : 0.5)),
+  };
+}
+
+/** The model with one more state, which lasts `stayMs` on average. */
+export function withState(base: Parameters, observations: Observations, trouble: Trouble, stayMs: number): Parameters {
+  const share = troubledShare(observations) / base.mixes.length;
+  const entering = share / (1 - share) / stayMs;
+  const leaving = base.mixes.map((_, to) => (to === 0 ? 1 : ROOM) / stayMs);
+  return {
+    ...base,
+    rates: [...base.rates.map((row) => [...row, entering]), [...leaving, 0]],
+    mixes: [...base.mixes, mixOf(observations, trouble)],
+  };
+}
+
+/** The model with a state split into stages in a row, so that its stays are of nearly one length. */
+export function withStages(base: Parameters, state: number): Parameters {
+  const exits = itemAt(base.rates, state).map((rate) => rate * STAGES);
+  const added = listOf(STAGES - 1, () => 0);
+  const size = base.mixes.length;
+  const onwardTo = (next: number) => listOf(size + added.length, (to) => (to === next ? sum(exits) : 0));
+  const rates = [
+    ...base.rates.map((row, from) => (from === state ? onwardTo(size) : [...row, ...added])),
+    ...added.map((_, stage) => (stage === added.length - 1 ? [...exits, ...added] : onwardTo(size + stage + 1))),
+  ];
+  return { ...base, rates, mixes: [...base.mixes, ...added.map(() => itemAt(base.mixes, state))] };
+}

@@ -1,0 +1,92 @@
+import type { Policy } from "@/lib/retry";
+import type { Evidence, Figures, SimulatedFigures } from "@/lib/wire/simulate";
+import type { Luck } from "./health/leg-health";
+import { IN_DOUBT, NOTE, NOTES } from "./notes";
+import { clamp, mean } from "./numbers";
+import { luckOf, type Replay, replayOf } from "./replay/runs";
+import type { Differences } from "./report/changed";
+import { figuresOf, meanFigures, type Run, rounded, total } from "./report/figures";
+import { withIntervals } from "./report/intervals";
+import { Tally } from "./report/tally";
+import type { Caveats } from "./report/warnings";
+import { scaleOf, type Window } from "./window";
+
+/** How many runs to make: as many as fit in `attempts`, within the two bounds. */
+export interface Effort {
+  least: number;
+  most: number;
+  attempts: number;
+}
+
+export const FULL_EFFORT: Effort = { least: 8, most: 96, attempts: 400_000 };
+
+export interface Prediction {
+  simulated: SimulatedFigures;
+  evidence: Evidence;
+  runs: Run[];
+  caveats: Caveats;
+}
+
+export function recordedFigures(window: Window): Figures {
+  return meanFigures([figuresOf(window.recorded, scaleOf(window))], window.sampling === null);
+}
+
+/** Replays a window under a policy, several times where luck plays a part. */
+export function predict(
+  window: Window,
+  policy: Policy,
+  seed: number,
+  effort: Effort,
+  differences?: Differences,
+): Prediction {
+  const replay = replayOf(window.model, window.dispatches, policy);
+  const scale = scaleOf(window);
+  const certain = new Tally(window.lowerBounds);
+  replay.eachCertain((dispatch, ending) => {
+    certain.add(ending);
+    differences?.add(dispatch, ending, true);
+  });
+
+  function runWith(luck: Luck): Run {
+    const uncertain = new Tally(window.lowerBounds);
+    replay.run(luck, (dispatch, ending) => {
+      uncertain.add(ending);
+      if (luck.lean === "likely") differences?.add(dispatch, ending, false);
+    });
+    return [certain, uncertain];
+  }
+
+  const first = runWith(luckOf(seed, 0));
+  const runs = [first];
+  for (let run = 1; run < runsFor(replay, first, effort); run++) runs.push(runWith(luckOf(seed, run)));
+
+  const average = (of: (tally: Tally) => number) => mean(runs.map((run) => total(run, of))) * scale;
+  const noted = NOTES.map((note) => [note, average(({ notes }) => notes.get(note) ?? 0)] as const);
+  const notes = new Map(noted.filter(([, count]) => count > 0));
+  const inDoubt = [...notes.keys()].some((note) => NOTE[note] & IN_DOUBT);
+  const extremes = inDoubt ? [runWith(luckOf(seed, 0, "best")), runWith(luckOf(seed, 0, "worst"))] : [];
+
+  const figures = runs.map((run) => figuresOf(run, scale));
+  const simulated = withIntervals({
+    centre: meanFigures(figures, window.sampling === null),
+    runs: figures,
+    extremes: extremes.map((run) => figuresOf(run, scale)),
+    modelledFrom: replay.uncertain > 0 ? recordedFigures(window) : null,
+    dispatches: window.total,
+    sampledShare: 1 / scale,
+  });
+  const modelled = rounded(average((tally) => tally.modelled));
+  const unsupported = rounded(average((tally) => tally.unsupported));
+  const { mostAttempts, sharesTime } = replay;
+  const { dispatches, lowerBounds, sampling } = window;
+  return {
+    simulated,
+    evidence: { replayed: rounded(simulated.attempts - modelled - unsupported), modelled, unsupported },
+    runs,
+    caveats: { policy, dispatches, lowerBounds, notes, figures: simulated, mostAttempts, sharesTime, sampling },
+  };
+}
+
+function runsFor({ uncertain }: Replay, [, first]: Run, { least, most, attempts }: Effort): number {
+  return uncertain === 0 ? 1 : clamp(Math.floor(attempts / (first.attempts + 1)), least, most);
+}

@@ -1,0 +1,28 @@
+import Big from "big.js";
+import type { Attempt, Dispatch } from "@/lib/ledger/dispatch";
+import { type Cost, knownUsdOf } from "@/lib/pricing/cost";
+import type { PriceBook } from "@/lib/pricing/price-book";
+import type { Answer } from "./types";
+
+export type Charge = Pick<Answer, "cost" | "costIsWhole">;
+
+type Unused = "ordinal" | "legBasis" | "latencyBasis" | "estimate" | "reportedUsd" | "reservedUsd";
+export type AttemptEntry = Omit<Attempt, Unused> & Charge;
+
+/** The part of a ledger's dispatch that a simulation reads. */
+export interface Entry extends Omit<Dispatch, "tags" | "prefixDigest" | "prefixTokens" | "attempts"> {
+  attempts: AttemptEntry[];
+}
+
+export function chargeOf(cost: Cost): Charge {
+  const known = knownUsdOf(cost);
+  return {
+    cost: known === null ? null : new Big(known).times(1e12).toNumber(),
+    costIsWhole: cost.billing === "priced" || cost.billing === "released",
+  };
+}
+
+/** For a dispatch that does not come from the database, where its costs would already be. */
+export function entryOf(dispatch: Dispatch, book: PriceBook): Entry {
+  return { ...dispatch, attempts: dispatch.attempts.map((each) => ({ ...each, ...chargeOf(book.costOf(each)) })) };
+}

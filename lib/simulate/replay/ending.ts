@@ -1,0 +1,65 @@
+import type { Outcome, Stop } from "@/lib/ledger/words";
+import type { Notes } from "../notes";
+import type { Answer, Picodollars, RecordedDispatch } from "../record/types";
+
+/** What a dispatch came to, or has come to so far. A sum is null until some part of it is known. */
+export interface Ending {
+  outcome: Outcome;
+  stop: Stop | null;
+  attempts: number;
+  modelled: number;
+  unsupported: number;
+  durationMs: number | null;
+  /** The known latencies and waits: a lower bound of the duration. */
+  knownMs: number;
+  waitingMs: number | null;
+  unrecordedWaits: number;
+  cost: Picodollars | null;
+  unknownCosts: number;
+  notes: Notes;
+}
+
+export function blankEnding(): Ending {
+  return {
+    outcome: "open",
+    stop: null,
+    attempts: 0,
+    modelled: 0,
+    unsupported: 0,
+    durationMs: 0,
+    knownMs: 0,
+    waitingMs: null,
+    unrecordedWaits: 0,
+    cost: null,
+    unknownCosts: 0,
+    notes: 0,
+  };
+}
+
+export function addKnown(total: number | null, part: number | null): number | null {
+  return total === null || part === null ? (total ?? part) : total + part;
+}
+
+export function countAttempt(ending: Ending, answer: Answer): void {
+  ending.attempts++;
+  ending.knownMs += answer.latencyMs ?? 0;
+  ending.cost = addKnown(ending.cost, answer.cost);
+  if (!answer.costIsWhole) ending.unknownCosts++;
+}
+
+export function countWait(ending: Ending, waitMs: number | null): void {
+  ending.waitingMs = addKnown(ending.waitingMs, waitMs);
+  if (waitMs === null) ending.unrecordedWaits++;
+}
+
+/** What really became of a dispatch, read straight from its record. */
+export function recordedEnding({ outcome, stop, durationMs, attempts }: RecordedDispatch): Ending {
+  const ending = { ...blankEnding(), outcome, stop, durationMs };
+  for (const [index, attempt] of attempts.entries()) {
+    countAttempt(ending, attempt);
+    const isLast = index === attempts.length - 1;
+    if (!isLast) ending.knownMs += attempt.delayMs ?? 0;
+    if (!isLast || attempt.delayMs !== null) countWait(ending, attempt.delayMs);
+  }
+  return ending;
+}

@@ -1,0 +1,29 @@
+import type { Leg } from "@/lib/ledger/words";
+import { type Circuit, CLOSED_CIRCUIT, isCircuitOpen, type Moment, type Policy, recordOnCircuit } from "@/lib/retry";
+import type { Answer, Picodollars, RecordedDispatch } from "../record/types";
+
+/** What the dispatches of one run share: a breaker for each leg, and each session's known spend. */
+export class SharedState {
+  private readonly circuits = new Map<Leg, Circuit>();
+  private readonly spent = new Map<string | null, Picodollars>();
+
+  constructor(private readonly policy: Policy) {}
+
+  /** The record does not say what an attempt would reserve, so a ceiling stops a session that has reached it. */
+  momentFor({ sessionId }: RecordedDispatch, nowMs: number): Moment {
+    const usedUsd = (this.spent.get(sessionId) ?? 0) / 1e12;
+    return { nowMs, isOpen: this.isOpen, spend: sessionId === null ? undefined : { usedUsd, requestedUsd: 0 } };
+  }
+
+  settle({ sessionId }: RecordedDispatch, leg: Leg, { result, cost }: Answer, nowMs: number): void {
+    const { breaker, session_ceiling_usd: ceiling } = this.policy;
+    if (breaker) this.circuits.set(leg, recordOnCircuit(breaker, this.circuitOf(leg), result.failure, nowMs));
+    if (ceiling !== null && cost !== null) this.spent.set(sessionId, (this.spent.get(sessionId) ?? 0) + cost);
+  }
+
+  private readonly isOpen = (leg: Leg, atMs: number) => isCircuitOpen(this.circuitOf(leg), atMs);
+
+  private circuitOf(leg: Leg): Circuit {
+    return this.circuits.get(leg) ?? CLOSED_CIRCUIT;
+  }
+}
