@@ -4,6 +4,8 @@ const config: NextConfig = {
   output: "standalone",
   poweredByHeader: false,
   devIndicators: false,
+  // The address that `npm run dev` prints. By default Next serves its dev resources to `localhost` alone.
+  allowedDevOrigins: ["127.0.0.1"],
   images: { unoptimized: true },
   // `npm run types` checks the whole source, once.
   typescript: { ignoreBuildErrors: true },
