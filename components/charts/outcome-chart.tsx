@@ -5,7 +5,7 @@ import { TONES } from "@/components/ledger/tones";
 import { type Period, periodChoice } from "@/components/view/range";
 import { useView } from "@/components/view/use-view";
 import type { SeriesRow } from "@/lib/wire/totals";
-import { AXIS, CURSOR, GRID } from "./axis";
+import { AXIS, CURSOR, countTicks, GRID } from "./axis";
 import { bucketFor, bucketLabel, periodOf, tickLabel, timeTicks } from "./buckets";
 import { ChartTip } from "./chart-tip";
 import { HatchPattern } from "./hatch-pattern";
@@ -26,6 +26,7 @@ export function OutcomeChart({ rows, height, onPick }: Props) {
   const bucket = bucketFor(range);
   const bars = useMemo(() => rows.map((row) => ({ start: row.start, ...outcomeCounts(row) })), [rows]);
   const starts = bars.map(({ start }) => start);
+  const counts = countTicks(Math.max(0, ...rows.map(({ dispatches }) => dispatches)), height < 150 ? 3 : 5);
 
   const { selected, handlers } = useDrag(rows.length, Y_AXIS_PX, (first, last) => {
     const [from, to] = [rows[first], rows[last]].map((row) => row && periodOf(row, bucket, range));
@@ -37,12 +38,12 @@ export function OutcomeChart({ rows, height, onPick }: Props) {
   function tip(start: unknown) {
     const row = rows.find((candidate) => candidate.start === start);
     if (!row) return null;
-    const counts = outcomeCounts(row);
-    const bands = OUTCOME_BANDS.toReversed().filter((band) => counts[band] > 0);
+    const byBand = outcomeCounts(row);
+    const bands = OUTCOME_BANDS.toReversed().filter((band) => byBand[band] > 0);
     return (
       <ChartTip
         title={bucketLabel(periodOf(row, bucket, range), bucket)}
-        rows={bands.map((band) => ({ ...TONES[band], value: formatCount(counts[band]) }))}
+        rows={bands.map((band) => ({ ...TONES[band], value: formatCount(byBand[band]) }))}
         note={bands.length === 0 ? "No dispatches" : "Click to open, drag to zoom"}
       />
     );
@@ -75,9 +76,9 @@ export function OutcomeChart({ rows, height, onPick }: Props) {
           {...AXIS}
           width={Y_AXIS_PX}
           tickSize={2}
-          allowDecimals={false}
-          tickCount={height < 150 ? 3 : 5}
-          niceTicks="snap125"
+          ticks={counts}
+          domain={[0, Math.max(...counts)]}
+          interval={0}
           tickFormatter={formatCompact}
         />
         <Tooltip

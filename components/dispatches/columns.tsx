@@ -1,4 +1,6 @@
 import { columnVisibilityFeature, createColumnHelper, tableFeatures } from "@tanstack/react-table";
+import type { ReactNode } from "react";
+import { formatUsdInColumn } from "@/components/format/numbers";
 import { Duration } from "@/components/ledger/duration";
 import { LegName } from "@/components/ledger/leg-name";
 import { Money } from "@/components/ledger/money";
@@ -16,9 +18,9 @@ export const COLUMN_LABELS = {
   outcome: "Outcome",
   attempts: "Attempts",
   leg: "Last leg",
+  purpose: "Purpose",
   stop: "Stop",
   error: "Last error",
-  purpose: "Purpose",
   runtime: "Runtime",
   session: "Session",
   duration: "Duration",
@@ -29,16 +31,29 @@ export const COLUMN_LABELS = {
 export type ColumnId = keyof typeof COLUMN_LABELS;
 
 export const COLUMN_IDS = Object.keys(COLUMN_LABELS) as ColumnId[];
-export const HIDDEN_AT_FIRST: ColumnId[] = ["error", "purpose", "runtime", "session"];
-export const NUMERIC_COLUMNS: readonly string[] = ["duration", "waiting", "cost"] satisfies ColumnId[];
+export const HIDDEN_AT_FIRST: ColumnId[] = ["error", "runtime", "session"];
 
-const CELLS: Record<ColumnId, (row: DispatchReply) => React.ReactNode> = {
+/** Columns of text take a share of the width and cut what is longer, so that the figures stay in view. */
+export const COLUMN_STYLES: Record<string, string> = {
+  attempts: "w-[11%]",
+  leg: "w-[24%] min-w-44 max-w-0",
+  stop: "w-[14%]",
+  error: "w-[24%] min-w-44 max-w-0",
+  purpose: "w-[10%] min-w-20 max-w-0",
+  runtime: "w-[12%] min-w-28 max-w-0",
+  session: "w-[14%] min-w-36 max-w-0",
+  duration: "text-right",
+  waiting: "text-right",
+  cost: "text-right",
+} satisfies Partial<Record<ColumnId, string>>;
+
+const CELLS: Record<ColumnId, (row: DispatchReply) => ReactNode> = {
   started: (row) => <StartedCell dispatch={row} />,
   outcome: (row) => <ToneLabel tone={toneOf(row)} />,
   attempts: (row) => <Miniature attempts={row.attempts} />,
   leg: (row) => {
     const last = row.attempts.at(-1);
-    return <div className="max-w-56">{last && <LegName leg={last.leg} />}</div>;
+    return last && <LegName leg={last.leg} />;
   },
   stop: (row) => <StopCell dispatch={row} />,
   error: (row) => <TextCell text={row.attempts.findLast(({ error }) => error)?.error ?? null} />,
@@ -51,7 +66,7 @@ const CELLS: Record<ColumnId, (row: DispatchReply) => React.ReactNode> = {
       <Duration ms={row.waiting_ms} atLeast={row.unrecorded_waits > 0} />
     </span>
   ),
-  cost: (row) => <Money usd={row.known_usd} atLeast={hasUncostedAttempt(row)} />,
+  cost: (row) => <Money usd={row.known_usd} atLeast={hasUncostedAttempt(row)} format={formatUsdInColumn} />,
 };
 
 export const features = tableFeatures({ columnVisibilityFeature });

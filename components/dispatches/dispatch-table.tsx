@@ -1,10 +1,10 @@
 import { useTable } from "@tanstack/react-table";
-import clsx from "clsx";
+
 import { ArrowDown, ArrowUp } from "lucide-react";
 import { type MouseEvent, useMemo } from "react";
 import { ScrollX } from "@/components/ui/scroll-x";
 import type { DispatchReply } from "@/lib/wire/dispatch";
-import { columns, features, NUMERIC_COLUMNS } from "./columns";
+import { COLUMN_STYLES, columns, features } from "./columns";
 import { useListState } from "./use-list-state";
 
 export function DispatchTable({ rows, onOpen }: { rows: DispatchReply[]; onOpen: (id: string) => void }) {
@@ -12,7 +12,6 @@ export function DispatchTable({ rows, onOpen }: { rows: DispatchReply[]; onOpen:
   const columnVisibility = useMemo(() => Object.fromEntries(hide.map((id) => [id, false])), [hide]);
   const table = useTable({ features, columns, data: rows, getRowId: (row) => row.id, state: { columnVisibility } });
   const newestFirst = order === "newest";
-  const align = (id: string) => clsx(NUMERIC_COLUMNS.includes(id) && "text-right");
 
   function openRow(event: MouseEvent, id: string) {
     const onMark = event.target instanceof Element && event.target.closest("button");
@@ -38,7 +37,7 @@ export function DispatchTable({ rows, onOpen }: { rows: DispatchReply[]; onOpen:
                     </button>
                   </th>
                 ) : (
-                  <th key={header.id} className={align(header.id)}>
+                  <th key={header.id} className={COLUMN_STYLES[header.id]}>
                     <table.FlexRender header={header} />
                   </th>
                 ),
@@ -56,7 +55,7 @@ export function DispatchTable({ rows, onOpen }: { rows: DispatchReply[]; onOpen:
               className="cursor-pointer focus-within:bg-wash hover:bg-canvas aria-[current=true]:bg-accent-wash"
             >
               {row.getVisibleCells().map((cell) => (
-                <td key={cell.id} className={align(cell.column.id)}>
+                <td key={cell.id} className={COLUMN_STYLES[cell.column.id]}>
                   <table.FlexRender cell={cell} />
                 </td>
               ))}

@@ -73,7 +73,7 @@ export function DispatchesScreen() {
         className="sticky top-12 order-first hidden h-[calc(100dvh-3rem)] grid-cols-1 content-start gap-4 overflow-y-auto border-r px-3 py-4 xl:grid"
       >
         {SIDE_FACETS.map((facet) => (
-          <FacetList key={facet} facet={facet} />
+          <FacetList key={facet} facet={facet} paused={pages.request.isLoading} />
         ))}
       </section>
     </div>

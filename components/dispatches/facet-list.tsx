@@ -8,9 +8,10 @@ import { toggled } from "@/components/view/view";
 
 const MOST_SHOWN = 6;
 
-export function FacetList({ facet }: { facet: string }) {
+/** `paused` lets the rows go first: six counts would otherwise queue ahead of them at the database. */
+export function FacetList({ facet, paused }: { facet: string; paused: boolean }) {
   const { view, change } = useView();
-  const { choices, request } = useFacetValues(facet);
+  const { choices, request } = useFacetValues(facet, paused);
   const titleId = useId();
   const named = choices.filter(({ value, chosen }) => value !== "" || chosen);
   const shown = named.filter(({ chosen }, index) => chosen || index < MOST_SHOWN);

@@ -14,7 +14,7 @@ export function DemoCard() {
   async function open(url: string) {
     if (!loaded) await requestJson(url, { method: "POST" });
     await projects.mutate();
-    router.push(`${projectHref(DEMO_PROJECT)}&range=7d`);
+    router.push(projectHref(DEMO_PROJECT));
   }
 
   const { trigger, isMutating, error } = useSWRMutation<void, Error, string>(apiUrl("demo"), open);
@@ -23,9 +23,7 @@ export function DemoCard() {
     <div className="flex flex-wrap items-center justify-between gap-3 rounded-lg border px-4 py-3">
       <div className="min-w-0 flex-1 basis-64">
         <h2 className="font-medium">Look around first</h2>
-        <p className="text-faint">
-          A synthetic week with an outage, a rate limit and a costly fallback, in its own project.
-        </p>
+        <p className="text-faint">A synthetic week with an outage and a costly fallback, in its own project.</p>
         {error && (
           <p role="alert" className="text-failed-ink">
             {error.message}

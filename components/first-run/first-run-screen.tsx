@@ -63,7 +63,7 @@ export function FirstRunScreen({ onHold }: { onHold?: (held: boolean) => void })
       {empty && (
         <p role="status" className="mt-2 flex items-center justify-center gap-2 text-faint text-xs">
           <span className="size-1.5 shrink-0 animate-pulse rounded-full bg-accent" />
-          {error ? error.message : `Waiting for the first record in ${project.name}`}
+          {error ? error.message : `Waiting for the first record in the project “${project.name}”`}
         </p>
       )}
     </div>

@@ -5,6 +5,7 @@ const whole = new Intl.NumberFormat(LOCALE, { maximumFractionDigits: 0 });
 const tenths = new Intl.NumberFormat(LOCALE, { maximumFractionDigits: 1 });
 const compact = new Intl.NumberFormat(LOCALE, { notation: "compact", maximumFractionDigits: 1 });
 const cents = new Intl.NumberFormat(LOCALE, { minimumFractionDigits: 2, maximumFractionDigits: 2 });
+const fourPlaces = new Intl.NumberFormat(LOCALE, { minimumFractionDigits: 4, maximumFractionDigits: 4 });
 const threeDigits = new Intl.NumberFormat(LOCALE, { maximumSignificantDigits: 3 });
 const oneDigit = new Intl.NumberFormat(LOCALE, { maximumSignificantDigits: 1 });
 
@@ -26,6 +27,12 @@ export function plural(count: number, one: string, many = `${one}s`): string {
 export function formatUsd(amount: Usd | number): string {
   const dollars = Number(amount);
   return dollars >= 1 ? `$${cents.format(dollars)}` : formatExactUsd(threeDigits.format(dollars));
+}
+
+/** For a column of small amounts: four places, so that the points line up, and more where that would show nothing. */
+export function formatUsdInColumn(amount: Usd): string {
+  const dollars = Number(amount);
+  return dollars > 0 && dollars < 0.001 ? formatUsd(amount) : `$${fourPlaces.format(dollars)}`;
 }
 
 /** Every digit of the amount, which never passes through a float. */
@@ -56,6 +63,11 @@ export function formatDuration(ms: number): string {
   const seconds = Math.round(ms / 1000);
   if (seconds < 3600) return inTwoUnits(seconds, "min", "s");
   return inTwoUnits(Math.round(seconds / 60), "h", "min");
+}
+
+/** For a column: seconds always have their tenth, so that the points line up. */
+export function formatDurationInColumn(ms: number): string {
+  return formatDuration(ms).replace(/^(\d+) s$/, "$1.0 s");
 }
 
 function inTwoUnits(count: number, large: string, small: string): string {

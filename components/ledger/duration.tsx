@@ -1,4 +1,4 @@
-import { formatDuration, formatMs } from "@/components/format/numbers";
+import { formatDuration, formatDurationInColumn, formatMs } from "@/components/format/numbers";
 import { AtLeast } from "./at-least";
 import { Unknown } from "./unknown";
 
@@ -14,7 +14,7 @@ export function Duration({ ms, atLeast = false, exact = false }: Props) {
   return (
     <span className="whitespace-nowrap" title={exact ? formatDuration(ms) : formatMs(ms)}>
       {atLeast && <AtLeast />}
-      {exact ? formatMs(ms) : formatDuration(ms)}
+      {exact ? formatMs(ms) : formatDurationInColumn(ms)}
     </span>
   );
 }

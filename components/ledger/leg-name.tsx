@@ -3,7 +3,7 @@ import { legName } from "./words";
 
 export function LegName({ leg }: { leg: Leg }) {
   return (
-    <span className="block truncate" title={legName(leg)}>
+    <span className="block truncate normal-nums" title={legName(leg)}>
       {leg.provider !== null && <span className="text-faint">{leg.provider}/</span>}
       {leg.model ?? <span className="text-faint italic">unknown model</span>}
     </span>

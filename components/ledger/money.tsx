@@ -3,12 +3,18 @@ import type { Usd } from "@/lib/ledger/money";
 import { AtLeast } from "./at-least";
 import { Unknown } from "./unknown";
 
-export function Money({ usd, atLeast = false }: { usd: Usd | null; atLeast?: boolean }) {
+interface Props {
+  usd: Usd | null;
+  atLeast?: boolean;
+  format?: (usd: Usd) => string;
+}
+
+export function Money({ usd, atLeast = false, format = formatUsd }: Props) {
   if (usd === null) return <Unknown />;
   return (
     <span className="whitespace-nowrap" title={formatExactUsd(usd)}>
       {atLeast && <AtLeast />}
-      {formatUsd(usd)}
+      {format(usd)}
     </span>
   );
 }

@@ -48,7 +48,7 @@ export function FigureTile({ figure, totals, previous, series }: Props) {
         {value !== null && note.unknown && <AtLeast />}
         {value === null ? <Unknown /> : figure.format(value)}
       </Link>
-      <p className="text-faint text-xs *:whitespace-normal **:whitespace-normal">
+      <p className="text-faint text-xs **:whitespace-normal">
         {note.behind ? (
           <Link href={dispatchesHref(note.behind)} prefetch={false} className="link relative">
             {noteText}

@@ -40,7 +40,7 @@ export function LegRow({ row }: { row: BreakdownRow }) {
       <td>
         <span className="flex items-center justify-end gap-2">
           <ShareBar parts={parts} total={row.attempts} className="w-14" />
-          <span className="w-10 text-right">{formatPercent(failedAttempts(row) / row.attempts)}</span>
+          <span className="w-11 text-right tabular-nums">{formatPercent(failedAttempts(row) / row.attempts)}</span>
         </span>
       </td>
       <td className="text-right">

@@ -16,7 +16,7 @@ export function OverviewScreen() {
   return (
     <div className="mx-auto grid max-w-400 grid-cols-1 gap-4 p-4 lg:p-5">
       <div className="overflow-hidden rounded-lg border">
-        <Loaded request={summary} what="the figures" height="h-33">
+        <Loaded request={summary} what="the figures" height="h-39.25">
           {(totals) => <FigureRow totals={totals} />}
         </Loaded>
       </div>

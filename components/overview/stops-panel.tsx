@@ -25,6 +25,7 @@ export function StopsPanel({ summary }: { summary: Request<Totals> }) {
         {(totals) => {
           const stops = countedStops(totals);
           const most = stops[0]?.count;
+          const anyInferred = stops.some(({ inferred }) => inferred);
           if (!most)
             return (
               <EmptyState title="Nothing stopped" detail="No dispatch failed or was cancelled." className="h-40" />
@@ -34,7 +35,7 @@ export function StopsPanel({ summary }: { summary: Request<Totals> }) {
               <thead>
                 <tr>
                   <th>Stop</th>
-                  <th className="text-right">Inferred</th>
+                  {anyInferred && <th className="text-right">Inferred</th>}
                   <th className="text-right">Dispatches</th>
                 </tr>
               </thead>
@@ -51,14 +52,16 @@ export function StopsPanel({ summary }: { summary: Request<Totals> }) {
                         {STOP_WORDS[stop].label}
                       </Link>
                     </th>
-                    <td className="text-right text-faint">
-                      {inferred && formatCount(inferred)}
-                      {inferred && <InferredMark of="stop" />}
-                    </td>
+                    {anyInferred && (
+                      <td className="text-right text-faint">
+                        {inferred && formatCount(inferred)}
+                        {inferred && <InferredMark of="stop" />}
+                      </td>
+                    )}
                     <td>
                       <span className="flex items-center justify-end gap-2">
                         <ShareBar parts={[{ swatch: stopSwatch(stop), count }]} total={most} className="w-14" />
-                        <span className="min-w-9 text-right">{formatCount(count)}</span>
+                        <span className="min-w-9 text-right tabular-nums">{formatCount(count)}</span>
                       </span>
                     </td>
                   </tr>

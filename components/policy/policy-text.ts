@@ -35,10 +35,10 @@ export function readPolicy(text: string): { policy: Policy; problem?: never } | 
   }
 }
 
-export function policyGist({ max_retries: retries, backoff }: Policy): string {
-  if (retries === 0) return "no retries";
+export function policyGist({ preset, max_retries: retries, backoff }: Policy): string {
+  if (retries === 0) return `${preset}, no retries`;
   const count = retries === null ? "endless retries" : plural(retries, "retry", "retries");
-  return `${count} from ${formatDuration(backoff.initial_ms)}`;
+  return `${preset}, ${count} from ${formatDuration(backoff.initial_ms)}`;
 }
 
 function differingEntries(given: object, base: object) {

@@ -26,7 +26,7 @@ export function EvidencePanel({ reply: { evidence, simulated, runs, sampling, wa
     <Panel title="Evidence" aside={sampling ? `${method}, on a sample of ${formatCount(sampling.sampled)}` : method}>
       <div className="px-4 pb-3">
         <ShareBar parts={parts} total={simulated.attempts} className="h-2" />
-        <dl className="mt-3 grid grid-cols-3 gap-2">
+        <dl className="mt-3 flex flex-wrap gap-x-10 gap-y-2">
           {EVIDENCE_KINDS.map((kind) => (
             <div key={kind}>
               <dt className="flex items-center gap-1.5 text-faint text-xs">

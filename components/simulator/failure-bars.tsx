@@ -25,8 +25,8 @@ export function FailureBars({ reply, trials }: { reply: SimulateReply; trials: r
     >
       {bars.map(({ name, gist, failed, interval, swatch }) => (
         <li key={name} className="col-span-3 grid grid-cols-subgrid items-center">
-          <span className="sm:w-52">
-            {name} <span className="ml-1 text-faint max-sm:hidden">{gist}</span>
+          <span className="truncate xl:w-68">
+            {name} <span className="ml-1 text-faint max-xl:hidden">{gist}</span>
           </span>
           <span className="relative h-3">
             <span

@@ -18,7 +18,7 @@ export function Results({
   onSearch: () => void;
 }) {
   return (
-    <div className="@container grid grid-cols-1 gap-4">
+    <div className="grid grid-cols-1 gap-4">
       <section aria-label="Results" className="overflow-hidden rounded-lg border">
         <div className="flex flex-wrap items-start justify-between gap-x-6 gap-y-2 p-4">
           <div className="min-w-0 flex-1 basis-80">
@@ -34,10 +34,8 @@ export function Results({
         <FailureBars reply={active.reply} trials={trials} />
         <Comparison recorded={active.reply.recorded} trials={trials} />
       </section>
-      <div className="grid grid-cols-1 gap-4 @3xl:grid-cols-2">
-        <DurationPanel trial={active} />
-        <EvidencePanel reply={active.reply} />
-      </div>
+      <DurationPanel trial={active} />
+      <EvidencePanel reply={active.reply} />
       <ChangedPanel trial={active} />
     </div>
   );

@@ -24,7 +24,12 @@ export function SearchPanel({ suggested, onTake }: { suggested: SearchTerms; onT
     >
       <SearchForm key={JSON.stringify(initial)} initial={initial} busy={request.isLoading} onSearch={start} />
       {terms && (
-        <Loaded request={request} what="the search" height="h-[40rem]">
+        <Loaded
+          request={request}
+          what="the search"
+          height="h-[36rem]"
+          meanwhile="Replaying this range under one policy after another…"
+        >
           {(reply) => (
             <>
               <BestPolicy reply={reply} onTake={take} />

@@ -1,9 +1,10 @@
 import clsx from "clsx";
-import { formatDuration, formatMs } from "@/components/format/numbers";
+import { formatMs } from "@/components/format/numbers";
 import { TONES } from "@/components/ledger/tones";
 import { legName, REASON_LABELS } from "@/components/ledger/words";
 import { Hint } from "@/components/ui/hint";
-import { percent, placed, widthOf } from "./placement";
+import { BarCaption } from "./bar-caption";
+import { placed, widthOf } from "./placement";
 import { positionOf, type Scale } from "./scale";
 import { failureNoun } from "./sentence";
 import type { Step, TrackAttempt } from "./track";
@@ -11,12 +12,11 @@ import type { Step, TrackAttempt } from "./track";
 interface Props {
   step: Step;
   scale: Scale;
-  /** Where the next bar in this lane starts, from 0 to 1. The caption has the room up to there. */
-  nextPosition: number | null;
+  /** Where the next mark in this lane stands, from 0 to 1. Null if there is none. */
+  captionUntil: number | null;
 }
 
-export function AttemptBar({ step: { attempt, bar }, scale, nextPosition }: Props) {
-  const position = positionOf(scale, bar.from);
+export function AttemptBar({ step: { attempt, bar }, scale, captionUntil }: Props) {
   const latency = bar.ms === null ? "latency not recorded" : formatMs(bar.ms);
   const result = attempt.settlement === "ok" ? "ok" : failureNoun(attempt);
   const title = `Attempt ${attempt.ordinal + 1}: ${result}, ${latency}`;
@@ -30,25 +30,9 @@ export function AttemptBar({ step: { attempt, bar }, scale, nextPosition }: Prop
       </p>
     </>
   );
-  // The last caption may run a little past the axis, into the margin that is kept for it.
-  const room = nextPosition === null ? `calc(${percent(1 - position)} + 1.75rem)` : percent(nextPosition - position);
   return (
     <>
-      <span
-        aria-hidden
-        className="@container absolute top-2 h-4 text-2xs tabular-nums"
-        style={{ left: percent(position), width: room }}
-      >
-        <span className="hidden whitespace-nowrap text-soft @min-[1.5rem]:inline">
-          <span className="font-medium">
-            {attempt.settlement === "ok" ? "ok" : (attempt.status ?? `#${attempt.ordinal + 1}`)}
-          </span>
-          <span className="hidden text-faint @min-[5rem]:inline">
-            {" "}
-            {bar.ms === null ? "?" : formatDuration(bar.ms)}
-          </span>
-        </span>
-      </span>
+      <BarCaption attempt={attempt} from={positionOf(scale, bar.from)} until={captionUntil} />
       <Hint content={hint}>
         <button
           type="button"

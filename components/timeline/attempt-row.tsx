@@ -30,7 +30,7 @@ export function AttemptRow({ attempt, last }: { attempt: AttemptReply; last: boo
             {attempt.leg_basis === "inferred" && <InferredMark of="leg" />}
           </span>
         </p>
-        <p className="flex flex-wrap gap-x-3 text-faint text-xs tabular-nums">
+        <p className="flex flex-wrap gap-x-3 text-faint text-xs">
           <span>{REASON_LABELS[attempt.reason]}</span>
           <span>
             Latency <Duration ms={attempt.latency_ms} exact />
@@ -43,7 +43,7 @@ export function AttemptRow({ attempt, last }: { attempt: AttemptReply; last: boo
           )}
           {(!last || attempt.delay_ms !== null) && (
             <span>
-              Then waited <Duration ms={attempt.delay_ms} exact />
+              Wait after <Duration ms={attempt.delay_ms} exact />
             </span>
           )}
           {attempt.domain && <span>Domain: {attempt.domain}</span>}
@@ -53,7 +53,7 @@ export function AttemptRow({ attempt, last }: { attempt: AttemptReply; last: boo
         )}
       </div>
       <div className="col-start-2 @3xl:col-start-3">
-        <p className="flex justify-between gap-3 tabular-nums">
+        <p className="flex gap-2 tabular-nums @3xl:justify-end">
           <span className="text-faint text-xs leading-5">
             <Term meaning={BILLING_MEANINGS[billing]}>{billing}</Term>
           </span>

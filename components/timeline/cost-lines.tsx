@@ -33,7 +33,7 @@ export function CostLines({ attempt }: { attempt: AttemptReply }) {
           <span className="text-right text-soft">{usd === null ? <Unknown /> : formatExactUsd(usd)}</span>
         </p>
       ))}
-      {notes.length > 0 && <p className="wrap-anywhere mt-0.5 text-2xs text-faint">{notes.join(". ")}.</p>}
+      {notes.length > 0 && <p className="wrap-anywhere mt-0.5 text-2xs text-faint normal-nums">{notes.join(". ")}.</p>}
     </div>
   );
 }

@@ -14,7 +14,7 @@ interface Props {
   whatIf?: Run | null;
   /** Sits beside the sentence. */
   action?: ReactNode;
-  /** Sits under the timeline. */
+  /** Sits under the axis. */
   children?: ReactNode;
 }
 
@@ -24,7 +24,7 @@ export function DispatchDetail({ dispatch, whatIf, action, children }: Props) {
   return (
     <article className="@container grid grid-cols-1 gap-4">
       <div className="flex flex-wrap items-start justify-between gap-x-8 gap-y-3">
-        <h2 className="wrap-anywhere max-w-4xl flex-1 basis-80 text-pretty font-medium text-base tracking-tight @3xl:text-lg">
+        <h2 className="wrap-anywhere flex-1 basis-80 text-pretty font-medium text-base tracking-tight @3xl:text-lg">
           {sentenceOf(dispatch)}
         </h2>
         {action}
@@ -33,10 +33,10 @@ export function DispatchDetail({ dispatch, whatIf, action, children }: Props) {
       <div className="mt-1 grid grid-cols-1 gap-2">
         <div className="rounded-lg border">
           <Timeline runs={runs} />
+          {children}
         </div>
         <TimelineLegend attempts={runs.flatMap(({ attempts }) => attempts)} />
       </div>
-      {children}
       <AttemptList attempts={dispatch.attempts} />
       <DispatchContext dispatch={dispatch} />
     </article>

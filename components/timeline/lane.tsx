@@ -11,7 +11,7 @@ export function Lane({ track, lane, leg, scale }: { track: Track; lane: number; 
   const steps = track.steps.filter((step) => step.lane === lane);
   const lastAsked = steps.findLast(({ attempt }) => attempt.retry_after_ms !== null);
   return (
-    <div className="timeline-row h-(--lane) items-end border-t">
+    <div className="timeline-row relative h-(--lane) items-end border-t">
       <p className="flex min-w-0 gap-x-1.5 self-start pt-2 text-xs @2xl:flex-col @2xl:self-center @2xl:pt-0 @2xl:pr-5">
         <span className="shrink-0 truncate text-faint">{leg.provider ?? "unknown provider"}</span>
         <span className="truncate font-medium" title={leg.model ?? undefined}>
@@ -20,8 +20,9 @@ export function Lane({ track, lane, leg, scale }: { track: Track; lane: number; 
       </p>
       <div className="relative h-18">
         {steps.map((step, index) => {
-          const nextInLane = steps[index + 1];
           const next = track.steps[track.steps.indexOf(step) + 1];
+          // An arrow up the ladder crosses the captions.
+          const nextMark = next && next.lane < lane ? next : steps[index + 1];
           return (
             <Fragment key={step.attempt.ordinal}>
               {step.wait && <WaitLine wait={step.wait} scale={scale} />}
@@ -32,7 +33,7 @@ export function Lane({ track, lane, leg, scale }: { track: Track; lane: number; 
               <AttemptBar
                 step={step}
                 scale={scale}
-                nextPosition={nextInLane ? positionOf(scale, nextInLane.bar.from) : null}
+                captionUntil={nextMark ? positionOf(scale, nextMark.bar.from) : null}
               />
             </Fragment>
           );

@@ -40,7 +40,7 @@ export function TimelineBody({ dispatch }: { dispatch: DispatchReply }) {
         <PolicyProblem problem={problem} />
         <DispatchDetail dispatch={dispatch} whatIf={whatIf} action={opener}>
           {policy && (
-            <Loaded request={request} what="the simulation" height="h-40">
+            <Loaded request={request} what="the simulation" height="h-36">
               {({ warnings }) => <Warnings warnings={warnings} />}
             </Loaded>
           )}

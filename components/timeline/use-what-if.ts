@@ -12,7 +12,7 @@ export function useWhatIf(dispatch: DispatchReply, policy: Policy | undefined) {
   const { range } = useView();
   const startMs = Date.parse(dispatch.started_at);
   // Learning from the simulator's own range keeps the two in step, unless it is shorter than the default day.
-  const rangeServes = range.fromMs <= startMs && startMs < range.toMs && range.toMs - range.fromMs >= DAY_MS;
+  const rangeServes = range.toMs - range.fromMs >= DAY_MS;
   const body: WhatIfRequest | null = policy
     ? { id: dispatch.id, policy, filter: rangeServes ? periodFilter(range) : undefined }
     : null;

@@ -1,3 +1,4 @@
+import { TONES } from "@/components/ledger/tones";
 import { STOP_WORDS } from "@/components/ledger/words";
 import { BILLINGS, REASONS, SETTLEMENTS, STOPS } from "@/lib/ledger/words";
 import { type AttemptFilterKey, type DispatchFilterKey, TAG_PREFIX } from "@/lib/wire/filter";
@@ -36,6 +37,8 @@ export function facetOf(key: string): Facet {
 
 export function valueLabel(key: string, value: string): string {
   if (value === "") return "none";
+  const tone = (key === "outcome" || key === "settlement") && Object.entries(TONES).find(([name]) => name === value);
+  if (tone) return tone[1].label;
   const stop = key === "stop" && STOPS.find((known) => known === value);
   return stop ? STOP_WORDS[stop].label : value;
 }

@@ -14,10 +14,11 @@ export interface FacetValue {
 }
 
 /** A facet's choices, counted without its own filter so that choosing one does not hide the others. */
-export function useFacetValues(key: string) {
+export function useFacetValues(key: string, paused = false) {
   const { filter, view } = useView();
   const { values } = facetOf(key);
-  const params = values === "counted" ? { ...without(filter, key), by: key, limit: String(MOST_VALUES) } : null;
+  const params =
+    values === "counted" && !paused ? { ...without(filter, key), by: key, limit: String(MOST_VALUES) } : null;
   const request = useApi<Rows<BreakdownRow>>("breakdown", params);
 
   const chosen = view.filters[key] ?? [];
