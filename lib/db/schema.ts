@@ -184,6 +184,24 @@ export const prices = pgTable(
   ],
 );
 
+/** Why lines were lately refused or warned of. Only the latest are kept. */
+export const ingestErrors = pgTable(
+  "ingest_errors",
+  {
+    projectId: projectId(),
+    id: bigint("id", { mode: "number" }).notNull().generatedAlwaysAsIdentity(),
+    at: instant("at").notNull(),
+    level: text("level").$type<"error" | "warning">().notNull(),
+    line: integer("line").notNull(),
+    lines: integer("lines").notNull(),
+    path: text("path").notNull(),
+    message: text("message").notNull(),
+    sessionId: text("session_id"),
+    runtime: text("runtime"),
+  },
+  (table) => [primaryKey({ columns: [table.projectId, table.id] })],
+);
+
 /** Every set of rates that has priced an attempt, by its digest. It outlives the price or catalogue it came from. */
 export const rates = pgTable(
   "rates",

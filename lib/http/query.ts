@@ -2,13 +2,15 @@ import { z } from "zod";
 import { LegworkError } from "@/lib/errors";
 import { parseFilter } from "@/lib/queries/filter";
 import { type Scope, scopeOf } from "@/lib/queries/scope";
-import { id, name, optional, tags } from "@/lib/sources/fields";
+import { id, name, optional, tags, wholeBetween } from "@/lib/sources/fields";
 import type { Defaults } from "@/lib/sources/source";
 import { shown, validate } from "@/lib/sources/validate";
 import { TAG_PREFIX } from "@/lib/wire/filter";
 import type { Call } from "./route";
 
 type Options<Shape extends z.ZodRawShape> = z.output<z.ZodObject<Shape>>;
+
+export const pageSize = wholeBetween(1, 1000).default(100);
 
 /** A route's own parameters. Any other is refused. */
 export function readOptions<Shape extends z.ZodRawShape>(query: URLSearchParams, shape: Shape): Options<Shape> {

@@ -6,11 +6,15 @@ import { type ReadLine, readBody } from "@/lib/sources/read-body";
 import type { Defaults, Reading } from "@/lib/sources/source";
 import type { Piece } from "@/lib/sources/split";
 import type { IngestReply } from "@/lib/wire/ingest";
+import { accountFor } from "./account";
 import type { Verdict } from "./claim";
-import { replyTo } from "./reply";
+import { logNotes } from "./log-notes";
 import { storeReceipts } from "./store-dispatches";
 import { storeEvents } from "./store-events";
 import { storeParts } from "./store-parts";
+
+/** The most errors, and the most warnings, that a reply lists. */
+const MAX_NOTES = 100;
 
 /** Reads a body's records and commits the usable ones, all in one transaction. */
 export async function ingest(
@@ -21,19 +25,19 @@ export async function ingest(
 ): Promise<IngestReply> {
   const receivedAt = Date.now();
   const body = readBody(pieces, defaults, receivedAt);
-  if (body.lines.every(({ reading }) => reading.kind === "skip")) return replyTo(body, new Map());
-
   const projectId = await ensureProject(db, project);
-  const verdicts = await write(db, async (tx) => {
+  return write(db, async (tx) => {
     await lockPrices(tx, projectId, "use");
     const batch = { tx, projectId, receivedAt, pricer: await pricerFor(tx, projectId) };
     const parts = await storeParts(batch, ofKind(body.lines, "part"));
     const receipts = await storeReceipts(batch, ofKind(body.lines, "dispatch"));
     const events = await storeEvents(batch, ofKind(body.lines, "event"));
     await batch.pricer.saveRates();
-    return new Map<ReadLine, Verdict>([...parts, ...receipts, ...events]);
+
+    const account = accountFor(body, new Map<ReadLine, Verdict>([...parts, ...receipts, ...events]));
+    await logNotes(batch, account, defaults);
+    return { ...account, errors: account.errors.slice(0, MAX_NOTES), warnings: account.warnings.slice(0, MAX_NOTES) };
   });
-  return replyTo(body, verdicts);
 }
 
 function ofKind<Kind extends Reading["kind"]>(lines: readonly ReadLine[], kind: Kind) {

@@ -6,7 +6,7 @@ import { isFilterKey, TAG_PREFIX } from "@/lib/wire/filter";
 import type { BreakdownRow } from "@/lib/wire/totals";
 import { ATTEMPT_COLUMNS, DISPATCH_COLUMNS, tagValue } from "./conditions";
 import type { Scope } from "./scope";
-import { type Grouping, totalsBy } from "./totals";
+import { type Grouping, type KeyValue, totalsBy } from "./totals";
 
 const GROUPINGS = new Map<string, Grouping>([
   ["leg", { of: "attempt", values: [attempts.provider, attempts.legModel] }],
@@ -24,13 +24,14 @@ export async function breakdown(db: Database, scope: Scope, by: string): Promise
       b.totals.attempts - a.totals.attempts ||
       JSON.stringify(a.key).localeCompare(JSON.stringify(b.key)),
   );
-  return groups.map(({ key: [first, second], totals }) => ({
-    key: by === "leg" ? { provider: first, model: second } : { [by]: first },
-    ...totals,
-  }));
+  return groups.map(({ key, totals }) => ({ key: namedKey(by, key), ...totals }));
 }
 
-function groupingBy(by: string): Grouping {
+export function namedKey(by: string, [first = null, second = null]: readonly KeyValue[]): BreakdownRow["key"] {
+  return by === "leg" ? { provider: first, model: second } : { [by]: first };
+}
+
+export function groupingBy(by: string): Grouping {
   if (by.startsWith(TAG_PREFIX) && isFilterKey(by)) {
     return { of: "dispatch", values: [tagValue(dispatches.tags, by.slice(TAG_PREFIX.length))] };
   }

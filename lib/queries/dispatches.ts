@@ -1,13 +1,14 @@
-import { and, asc, desc, eq, type SQL, sql } from "drizzle-orm";
+import { and, asc, eq, type SQL } from "drizzle-orm";
 import { fromAttemptRow, type PricedAttempt } from "@/lib/db/attempt-rows";
 import { isAnyOf } from "@/lib/db/bulk";
 import { type Database, readTogether } from "@/lib/db/database";
 import { attempts, dispatches, rates } from "@/lib/db/schema";
 import type { Dispatch } from "@/lib/ledger/dispatch";
 import { storable } from "@/lib/sources/text";
-import { formatInstant } from "@/lib/wire/instant";
+import type { DispatchOrder } from "@/lib/wire/dispatch";
 import { attemptCondition, selectedDispatches } from "./conditions";
 import type { Position } from "./cursor";
+import { orderingOf } from "./dispatch-order";
 import type { Scope } from "./scope";
 
 export interface PricedDispatch extends Dispatch {
@@ -15,7 +16,7 @@ export interface PricedDispatch extends Dispatch {
 }
 
 export interface PageRequest {
-  order: "newest" | "oldest";
+  order: DispatchOrder;
   limit: number;
   after?: Position | undefined;
 }
@@ -28,18 +29,8 @@ export interface Page {
 
 const SCAN_PAGE_SIZE = 1000;
 
-/** A page by keyset. The id breaks ties, so dispatches that share a time are neither skipped nor repeated. */
-export async function listDispatches(db: Database, scope: Scope, { order, limit, after }: PageRequest): Promise<Page> {
-  const beyond = order === "newest" ? sql`<` : sql`>`;
-  const position =
-    after &&
-    sql`(${dispatches.startedAt}, ${dispatches.id}) ${beyond} (${formatInstant(after.at)}::timestamptz, ${after.id})`;
-  const found = await load(db, scope.projectId, and(selectedDispatches(scope), position), { order, limit: limit + 1 });
-  const last = found[limit - 1];
-  return {
-    rows: found.slice(0, limit),
-    next: last && found.length > limit ? { at: last.startedAt, id: last.id } : null,
-  };
+export function listDispatches(db: Database, scope: Scope, request: PageRequest): Promise<Page> {
+  return load(db, scope.projectId, selectedDispatches(scope), request);
 }
 
 /** Every selected dispatch, oldest first. Between pages the connection is free for others. */
@@ -54,8 +45,8 @@ export async function* eachPage(db: Database, scope: Scope): AsyncGenerator<Pric
 
 export async function findDispatch(db: Database, projectId: number, id: string): Promise<PricedDispatch | null> {
   if (storable(id) !== id) return null;
-  const [dispatch] = await load(db, projectId, eq(dispatches.id, id), { order: "newest", limit: 1 });
-  return dispatch ?? null;
+  const { rows } = await load(db, projectId, eq(dispatches.id, id), { order: "newest", limit: 1 });
+  return rows[0] ?? null;
 }
 
 /** Tells which attempts of these dispatches the scope's filter matches. */
@@ -73,17 +64,21 @@ export async function matchingAttempts(
   return (dispatchId, ordinal) => matches.has(`${ordinal}/${dispatchId}`);
 }
 
-function load(db: Database, projectId: number, where: SQL | undefined, page: PageRequest): Promise<PricedDispatch[]> {
-  const direction = page.order === "newest" ? desc : asc;
+function load(db: Database, projectId: number, where: SQL, { order, limit, after }: PageRequest): Promise<Page> {
+  const ordering = orderingOf(order);
   return readTogether(db, async (tx) => {
-    const rows = await tx
-      .select()
+    const found = await tx
+      .select({ row: dispatches, rank: ordering.rank })
       .from(dispatches)
-      .where(and(eq(dispatches.projectId, projectId), where))
-      .orderBy(direction(dispatches.startedAt), direction(dispatches.id))
-      .limit(page.limit);
+      .where(and(eq(dispatches.projectId, projectId), where, after && ordering.beyond(after)))
+      .orderBy(...ordering.keys)
+      .limit(limit + 1);
+    const last = found.length > limit ? found[limit - 1] : undefined;
+    const next = last ? { at: last.row.startedAt, id: last.row.id, rank: last.rank } : null;
+
     const byId = new Map<string, PricedDispatch>();
-    for (const { projectId: _project, digest, groupKey, receivedAt, attemptCount, ...dispatch } of rows) {
+    for (const { row } of found.slice(0, limit)) {
+      const { projectId: _project, digest, groupKey, receivedAt, attemptCount, ...dispatch } = row;
       byId.set(dispatch.id, { ...dispatch, attempts: [] });
     }
 
@@ -94,6 +89,6 @@ function load(db: Database, projectId: number, where: SQL | undefined, page: Pag
       .where(and(eq(attempts.projectId, projectId), isAnyOf(attempts.dispatchId, [...byId.keys()])))
       .orderBy(asc(attempts.ordinal));
     for (const { row, rate } of attemptRows) byId.get(row.dispatchId)?.attempts.push(fromAttemptRow(row, rate));
-    return [...byId.values()];
+    return { rows: [...byId.values()], next };
   });
 }

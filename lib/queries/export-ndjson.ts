@@ -1,10 +1,9 @@
 import type { PricedAttempt } from "@/lib/db/attempt-rows";
 import type { Database } from "@/lib/db/database";
 import type { SessionEvent } from "@/lib/ledger/event";
-import { formatInstant } from "@/lib/wire/instant";
 import { attemptReply, dispatchReply, usageReply } from "./dispatch-reply";
 import { eachPage, type PricedDispatch } from "./dispatches";
-import { eachEventPage } from "./events";
+import { eachEventPage, eventReply } from "./events";
 import type { Scope } from "./scope";
 
 /** Receipts and then events, a page at a time. Sent to another project, they give the same totals. */
@@ -34,18 +33,9 @@ function asReceiptAttempt(attempt: PricedAttempt): object {
   });
 }
 
-function asEventRecord({ event, id, sessionId, runtime, tags, at, timeBasis, message, fields }: SessionEvent): object {
-  const common = {
-    event,
-    id,
-    session_id: sessionId,
-    runtime,
-    tags,
-    at: formatInstant(at),
-    time_basis: timeBasis,
-    message,
-  };
-  return { ...withoutNulls(common), ...fields };
+function asEventRecord(event: SessionEvent): object {
+  const { fields, ...common } = eventReply(event);
+  return { ...withoutNulls({ ...common, tags: event.tags }), ...fields };
 }
 
 function withoutNulls(fields: object): object {

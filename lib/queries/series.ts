@@ -5,7 +5,8 @@ import { dispatches } from "@/lib/db/schema";
 import { LegworkError } from "@/lib/errors";
 import { shown } from "@/lib/sources/validate";
 import { formatInstant } from "@/lib/wire/instant";
-import type { SeriesBucket, SeriesRow } from "@/lib/wire/totals";
+import type { KeyedSeriesRow, SeriesBucket, SeriesRow } from "@/lib/wire/totals";
+import { groupingBy, namedKey } from "./breakdown";
 import type { Filter } from "./filter";
 import type { Scope } from "./scope";
 import { totalsBy } from "./totals";
@@ -23,9 +24,8 @@ const MAX_FILLED_BUCKETS = 20_000;
 const INVALID_PARAMETER = "22023";
 
 /** Totals over time, by each dispatch's start, oldest first. Hours and days are those of the time zone. */
-export async function series(db: Database, scope: Scope, options: SeriesOptions): Promise<SeriesRow[]> {
-  if (!isZone(options.tz)) throw unknownZone(options.tz);
-  try {
+export function series(db: Database, scope: Scope, options: SeriesOptions): Promise<SeriesRow[]> {
+  return inZone(options.tz, async () => {
     const empty = options.fill ? await bucketsIn(db, scope.filter, options) : [];
     const groups = await totalsBy(db, scope, { of: "dispatch", values: [startOf(dispatches.startedAt, options)] });
     const byStart = new Map([
@@ -33,9 +33,31 @@ export async function series(db: Database, scope: Scope, options: SeriesOptions)
       ...groups.map(({ key, totals }) => [Number(key[0]), totals] as const),
     ]);
     return [...byStart].sort(([a], [b]) => a - b).map(([ms, totals]) => ({ start: formatInstant(ms), ...totals }));
+  });
+}
+
+/** The same, with a row for each value of `by` in each bucket. */
+export function seriesBy(db: Database, scope: Scope, options: SeriesOptions, by: string): Promise<KeyedSeriesRow[]> {
+  if (options.fill) throw new LegworkError("invalid", "fill: cannot be used together with by.");
+  const { of, values } = groupingBy(by);
+  return inZone(options.tz, async () => {
+    const groups = await totalsBy(db, scope, { of, values: [startOf(dispatches.startedAt, options), ...values] });
+    groups.sort((a, b) => Number(a.key[0]) - Number(b.key[0]) || String(a.key).localeCompare(String(b.key)));
+    return groups.map(({ key: [startMs, ...key], totals }) => ({
+      start: formatInstant(Number(startMs)),
+      key: namedKey(by, key),
+      ...totals,
+    }));
+  });
+}
+
+async function inZone<Result>(tz: string, query: () => Promise<Result>): Promise<Result> {
+  if (!isZone(tz)) throw unknownZone(tz);
+  try {
+    return await query();
   } catch (error) {
     // The database's list of zones can differ from Node's.
-    throw errorCodeOf(error) === INVALID_PARAMETER ? unknownZone(options.tz) : error;
+    throw errorCodeOf(error) === INVALID_PARAMETER ? unknownZone(tz) : error;
   }
 }
 

@@ -8,18 +8,24 @@ import { type AttemptSums, type DispatchCount, totalsFrom } from "./totals-from"
 
 export type KeyValue = string | number | null;
 
-/** What totals are grouped by: one or two values of a dispatch, or of an attempt. */
+/** What totals are grouped by: some values of a dispatch, or of its attempts. */
 export interface Grouping {
   of: "dispatch" | "attempt";
-  values: readonly [Column | SQL, (Column | SQL)?];
+  values: readonly (Column | SQL)[];
 }
 
 export interface GroupTotals {
-  key: [KeyValue, KeyValue];
+  key: KeyValue[];
   totals: Totals;
 }
 
-type Keyed = { key_1: KeyValue; key_2: KeyValue };
+type Keyed = Record<`key_${number}`, KeyValue>;
+
+/** A grouping's values, as a select list and by the names that it gives them. */
+interface Keys {
+  selected: SQL;
+  names: SQL;
+}
 
 export async function summary(db: Database, scope: Scope): Promise<Totals> {
   const [all] = await totalsBy(db, scope, { of: "dispatch", values: [sql`null::text`] });
@@ -28,22 +34,23 @@ export async function summary(db: Database, scope: Scope): Promise<Totals> {
 
 /** Totals for each group that has a dispatch. A dispatch counts in every group that one of its attempts is in. */
 export async function totalsBy(db: Database, scope: Scope, grouping: Grouping): Promise<GroupTotals[]> {
-  const [first, second = sql`null::text`] = grouping.values;
-  const keys = sql`${first} as key_1, ${second} as key_2`;
+  const names = grouping.values.map((_, index) => `key_${index}` as const);
+  const aliased = grouping.values.map((value, index) => sql`${value} as ${sql.raw(`key_${index}`)}`);
+  const keys = { selected: sql.join(aliased, sql`, `), names: sql.raw(names.join(", ")) };
   const [counts, sums] = await readTogether(db, async (tx) => [
     await tx.execute<Keyed & DispatchCount>(countDispatches(scope, grouping, keys)),
     await tx.execute<Keyed & AttemptSums>(sumAttempts(scope, keys)),
   ]);
 
-  const idOf = (row: Keyed) => JSON.stringify([row.key_1, row.key_2]);
+  const idOf = (row: Keyed) => JSON.stringify(names.map((name) => row[name]));
   const sumsById = new Map(sums.map((row) => [idOf(row), row]));
   const countsById = new Map<string, DispatchCount[]>();
   for (const row of counts) countsById.set(idOf(row), [...(countsById.get(idOf(row)) ?? []), row]);
   return [...countsById].map(([id, rows]) => ({ key: JSON.parse(id), totals: totalsFrom(rows, sumsById.get(id)) }));
 }
 
-function countDispatches(scope: Scope, grouping: Grouping, keys: SQL): SQL {
-  const columns = sql`${keys}, outcome, stop, stop_basis, outcome = 'ok' and attempt_count > 1 as rescued`;
+function countDispatches(scope: Scope, grouping: Grouping, keys: Keys): SQL {
+  const columns = sql`${keys.selected}, outcome, stop, stop_basis, outcome = 'ok' and attempt_count > 1 as rescued`;
   const onAttempt = attemptCondition(scope.filter);
   // A dispatch with no attempts belongs under the null key, unless the filter asks for an attempt.
   const join = onAttempt ? sql`join` : sql`left join`;
@@ -55,14 +62,14 @@ function countDispatches(scope: Scope, grouping: Grouping, keys: SQL): SQL {
         from ${dispatches} ${join} ${attempts} on ${OF_DISPATCH}
         where ${and(dispatchCondition(scope), onAttempt)}`;
   return sql`
-    select key_1, key_2, outcome, stop, stop_basis, rescued, count(*)::int as count
+    select ${keys.names}, outcome, stop, stop_basis, rescued, count(*)::int as count
     from (${selected}) as selected
-    group by key_1, key_2, outcome, stop, stop_basis, rescued`;
+    group by ${keys.names}, outcome, stop, stop_basis, rescued`;
 }
 
-function sumAttempts(scope: Scope, keys: SQL): SQL {
+function sumAttempts(scope: Scope, keys: Keys): SQL {
   return sql`
-    select ${keys},
+    select ${keys.selected},
       count(*) filter (where settlement = 'ok')::int as ok,
       count(*) filter (where settlement = 'failed')::int as failed,
       count(*) filter (where settlement = 'cancelled')::int as cancelled,
@@ -83,5 +90,5 @@ function sumAttempts(scope: Scope, keys: SQL): SQL {
       count(*) filter (where delay_ms is null and ordinal < attempt_count - 1)::int as unrecorded_waits
     from ${dispatches} join ${attempts} on ${OF_DISPATCH}
     where ${and(dispatchCondition(scope), attemptCondition(scope.filter))}
-    group by key_1, key_2`;
+    group by ${keys.names}`;
 }

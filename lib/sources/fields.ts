@@ -60,8 +60,8 @@ export const id = z.preprocess(
     .refine((text) => storable(text) === text, "an id cannot hold U+0000 or half a surrogate pair"),
 );
 
-/** A provider, a model, a purpose. It may be empty. */
-export const name = z.preprocess(asText, z.string().trim().max(MAX_NAME_LENGTH).transform(storable));
+/** A provider, a model, a purpose. It may be empty. Accents are composed, so names that look alike are alike. */
+export const name = z.preprocess(asText, z.string().trim().normalize().max(MAX_NAME_LENGTH).transform(storable));
 
 /** A value of an enum, not yet checked against its list. */
 export const word = z.string().trim().toLowerCase().max(MAX_NAME_LENGTH).transform(storable);

@@ -69,7 +69,8 @@ function readPiece(piece: Piece, body: BodyContext): Reading {
   if ("problem" in piece) throw new RecordError("", piece.problem);
   const { value } = piece;
   if (typeof value !== "object" || value === null || Array.isArray(value)) {
-    throw new RecordError("", `expected an object, got ${shown(value)}`);
+    // Loose text may be a conversation, and errors are stored.
+    throw new RecordError("", `expected an object, got ${typeof value === "string" ? "text" : shown(value)}`);
   }
   const source = SOURCES.find((candidate) => candidate.recognises(value as JsonObject));
   if (source) return source.read(value as JsonObject, body);

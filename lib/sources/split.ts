@@ -109,9 +109,10 @@ function parse(text: string): Parsed {
   try {
     return { value: JSON.parse(text) };
   } catch (error) {
-    // Some of the parser's messages quote the text, which may be a conversation.
-    const cause = (error as Error).message.match(/^[^"]*(?= in JSON at position)/)?.[0];
-    return { problem: cause ? `not valid JSON: ${cause}` : "not valid JSON" };
+    // Some of the parser's messages go on to quote the text, which may be a conversation.
+    const cause = (error as Error).message.match(/^Unexpected token '[ -~]'|^[^"]*(?= in JSON at position)/)?.[0];
+    const known = /^[{[]/.test(text) ? cause : "a record begins with {";
+    return { problem: known ? `not valid JSON: ${known}` : "not valid JSON" };
   }
 }
 

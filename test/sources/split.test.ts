@@ -106,7 +106,10 @@ it.each([
 
 it("does not quote a broken line, which may hold a conversation", () => {
   const [{ problem }] = splitRecords("the secret plan");
-  expect(problem).toBe("not valid JSON");
+  expect(problem).toBe("not valid JSON: a record begins with {");
+  expect([...splitRecords('{"text":"the secret plan","n":NaN}')]).toEqual([
+    { line: 1, problem: "not valid JSON: Unexpected token 'N'" },
+  ]);
 });
 
 const records = fc.array(fc.dictionary(fc.string(), fc.jsonValue({ maxDepth: 2 })), { minLength: 1, maxLength: 6 });

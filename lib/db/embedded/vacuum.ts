@@ -19,7 +19,7 @@ export function scheduleVacuum(client: Sql, everyMs = CHECK_EVERY_MS): () => voi
     running = true;
     try {
       if ((await walPosition()) - vacuumedAt < AFTER_WAL_BYTES) return;
-      await client`vacuum (analyze) dispatches, attempts, events, records, prices, rates`;
+      await client`vacuum (analyze) dispatches, attempts, events, records, prices, rates, ingest_errors`;
       vacuumedAt = await walPosition();
     } catch (error) {
       if (!isDatabaseAway(error)) console.error("Vacuuming the embedded database failed:", error);

@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { readScope } from "@/lib/http/query";
 import { route } from "@/lib/http/route";
-import { series } from "@/lib/queries/series";
-import { flag, name } from "@/lib/sources/fields";
+import { series, seriesBy } from "@/lib/queries/series";
+import { flag, name, optional } from "@/lib/sources/fields";
 import { SERIES_BUCKETS } from "@/lib/wire/totals";
 
 export const GET = route(async (call) => {
@@ -10,6 +10,8 @@ export const GET = route(async (call) => {
     bucket: z.enum(SERIES_BUCKETS).default("hour"),
     tz: name.default("UTC"),
     fill: flag.default(false),
+    by: optional(name),
   });
-  return Response.json({ rows: await series(call.db, scope, options) });
+  const rows = options.by ? seriesBy(call.db, scope, options, options.by) : series(call.db, scope, options);
+  return Response.json({ rows: await rows });
 });

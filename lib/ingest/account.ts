@@ -2,13 +2,12 @@ import type { ReadBody, ReadLine } from "@/lib/sources/read-body";
 import type { IngestReply, LineNote } from "@/lib/wire/ingest";
 import type { Verdict } from "./claim";
 
-const MAX_NOTES = 100;
-
 const CONFLICT = "conflict: this id is already stored with different content; give a new record a new id";
 const SAME_CONTENT =
   "has no id and is identical to a record sent before, so it was counted once; give separate records ids";
 
-export function replyTo(body: ReadBody, verdicts: ReadonlyMap<ReadLine, Verdict>): IngestReply {
+/** What became of each record, with every error and warning. */
+export function accountFor(body: ReadBody, verdicts: ReadonlyMap<ReadLine, Verdict>): IngestReply {
   const used = body.lines.filter(
     ({ reading }) => reading.kind !== "skip" && !("linkOnly" in reading && reading.linkOnly),
   );
@@ -23,11 +22,11 @@ export function replyTo(body: ReadBody, verdicts: ReadonlyMap<ReadLine, Verdict>
     duplicates: duplicates.length,
     skipped: body.lines.length - used.length,
     rejected: errors.length,
-    errors: firstNotes(errors),
-    warnings: firstNotes(warnings),
+    errors: byLine(errors),
+    warnings: byLine(warnings),
   };
 }
 
-function firstNotes(notes: LineNote[]): LineNote[] {
-  return notes.sort((a, b) => a.line - b.line).slice(0, MAX_NOTES);
+function byLine(notes: LineNote[]): LineNote[] {
+  return notes.sort((a, b) => a.line - b.line);
 }

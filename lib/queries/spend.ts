@@ -1,0 +1,59 @@
+import { sql } from "drizzle-orm";
+import type { Database } from "@/lib/db/database";
+import { attempts } from "@/lib/db/schema";
+import type { RetryCost, SpendReply, UnknownCause, UnknownSpendRow } from "@/lib/wire/spend";
+import { cacheSavings } from "./cache-savings";
+import { fallbackCost } from "./fallback-cost";
+import type { Scope } from "./scope";
+import { totalsBy } from "./totals";
+import { totalsFrom } from "./totals-from";
+
+export async function spend(db: Database, scope: Scope): Promise<SpendReply> {
+  return {
+    retries: await retryCost(db, scope),
+    fallbacks: await fallbackCost(db, scope),
+    unknown: await unknownSpend(db, scope),
+    cache: await cacheSavings(db, scope),
+  };
+}
+
+async function retryCost(db: Database, scope: Scope): Promise<RetryCost> {
+  const retried = sql`(settlement <> 'ok' and ordinal < attempt_count - 1)::int`;
+  const groups = await totalsBy(db, scope, { of: "attempt", values: [retried] });
+  const totals = groups.find(({ key }) => key[0] === 1)?.totals ?? totalsFrom([]);
+  return {
+    attempts: totals.attempts,
+    known_usd: totals.spend.known_usd,
+    estimated_usd: totals.spend.estimated_usd,
+    unknown_attempts: totals.spend.unpriced + totals.spend.unreported,
+    waiting_ms: totals.waiting_ms,
+    unrecorded_waits: totals.unrecorded_waits,
+  };
+}
+
+const CAUSE = sql`case
+  when billing = 'unpriced' and rate_id is null then 'no_price'
+  when billing = 'unpriced' and (input_tokens is null or output_tokens is null) then 'missing_count'
+  when billing = 'unpriced' then 'no_rate'
+  when settlement = 'ok' then 'no_usage'
+  when settlement = 'cancelled' then 'cancelled'
+  else 'unsettled' end`;
+
+async function unknownSpend(db: Database, { projectId, filter }: Scope): Promise<UnknownSpendRow[]> {
+  const billing = ["unpriced", "unreported"].filter((state) => filter.attempt.billing?.includes(state) ?? true);
+  const scope = { projectId, filter: { ...filter, attempt: { ...filter.attempt, billing } } };
+  const groups = await totalsBy(db, scope, { of: "attempt", values: [attempts.provider, attempts.legModel, CAUSE] });
+  groups.sort((a, b) => b.totals.attempts - a.totals.attempts || String(a.key).localeCompare(String(b.key)));
+  return groups.map(({ key, totals }) => {
+    const [provider, model, cause] = key as [string | null, string | null, UnknownCause];
+    const counts = Object.values(totals.tokens).filter((count) => count !== null);
+    return {
+      leg: { provider, model },
+      cause,
+      attempts: totals.attempts,
+      tokens: counts.length === 0 ? null : counts.reduce((sum, count) => sum + count),
+      // Only an attempt with no usage has an estimate.
+      estimated_usd: totals.spend.unreported === 0 ? null : totals.spend.estimated_usd,
+    };
+  });
+}
