@@ -128,7 +128,9 @@ function retryOnLeg(policy: Policy, state: RetryState, failure: Failure, moment:
 
   const leg = state.legs[state.legIndex];
   if (!leg || moment.isOpen?.(leg, moment.nowMs + delayMs)) return stopped("circuit_open");
-  const next = { ...state, retries: state.retries + 1, attempts: state.attempts + 1 };
+  // Spelled out, since a spread here was a third of a simulation's time.
+  const { legs, legIndex, passes, deadlineAtMs } = state;
+  const next = { legs, legIndex, retries: state.retries + 1, passes, attempts: state.attempts + 1, deadlineAtMs };
   return { action: "attempt", reason: "retry", leg, delayMs, state: next };
 }
 
