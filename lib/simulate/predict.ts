@@ -18,7 +18,7 @@ export interface Effort {
   attempts: number;
 }
 
-export const FULL_EFFORT: Effort = { least: 8, most: 96, attempts: 400_000 };
+export const FULL_EFFORT: Effort = { least: 8, most: 96, attempts: 200_000 };
 
 export interface Prediction {
   simulated: SimulatedFigures;

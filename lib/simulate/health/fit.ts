@@ -15,6 +15,8 @@ const SCORED_SWEEPS = 8;
 const PRICE_OF_A_STATE = 5;
 /** From a tenth of a second to about seven hours. */
 const STAYS_MS = listOf(10, (step) => 100 * 4 ** step);
+/** A stay that passes through this many states in a row varies in length by a half, or by a third. */
+const STAGES = [4, 10];
 
 interface Candidate {
   sampler: Sampler;
@@ -37,11 +39,25 @@ export function fitHistories(observations: Observations, random: Random): Histor
     return settled(itemAt(guesses, scores.indexOf(Math.max(...scores))), dooms);
   }
 
-  function better(current: Candidate, richer: Candidate): Candidate {
-    if (!(richer.score > current.score + PRICE_OF_A_STATE)) return current;
+  function better(current: Candidate, richer: Candidate, price = PRICE_OF_A_STATE): Candidate {
+    if (!(richer.score > current.score + price)) return current;
     // The richer model has had longer to settle, and must not win by that alone.
     const again = scored(current.sampler);
-    return richer.score > again.score + PRICE_OF_A_STATE ? richer : again;
+    return richer.score > again.score + price ? richer : again;
+  }
+
+  /** Tries ever more regular lengths for the main trouble, while each is better than the last. */
+  function regularised(irregular: Candidate): Candidate {
+    const { parameters, dooms } = irregular.latest;
+    const state = seldomSeenState(irregular.latest);
+    if (state === null) return irregular;
+    let kept = irregular;
+    for (const stages of STAGES) {
+      const staged = settled(withStages(parameters, state, stages), dooms);
+      kept = better(kept, staged, kept === irregular ? PRICE_OF_A_STATE : 0);
+      if (kept !== staged) break;
+    }
+    return kept;
   }
 
   // Failures come in outages unless the record shows otherwise, so every model has a state for them.
@@ -51,8 +67,7 @@ export function fitHistories(observations: Observations, random: Random): Histor
     for (const trouble of [...(hasLimitsAndFaults(observations) ? [THROTTLED] : []), DEGRADED, DOWN]) {
       best = better(best, grown(best.latest.parameters, best.latest.dooms, trouble));
     }
-    const state = seldomSeenState(best.latest);
-    if (state !== null) best = better(best, settled(withStages(best.latest.parameters, state), best.latest.dooms));
+    best = regularised(best);
   }
 
   return listOf(HISTORIES, () => {

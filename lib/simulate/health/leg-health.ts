@@ -35,6 +35,9 @@ const ENOUGH_RETRIES = 10;
 /** A state in which fewer attempts succeed than this explains any failure by itself. */
 const HOPELESS = 0.1;
 
+/** Histories drawn one after another are alike, so a few runs take theirs from far apart. */
+const STRIDE = 7;
+
 /** All that has been learnt of one leg. */
 export class LegHealth {
   private readonly histories: History[];
@@ -57,7 +60,7 @@ export class LegHealth {
   }
 
   historyOf({ run }: Pick<Luck, "run">): History {
-    return this.histories[run % this.histories.length] as History;
+    return this.histories[(run * STRIDE) % this.histories.length] as History;
   }
 
   hasTrafficNear(atMs: number): boolean {

@@ -16,7 +16,6 @@ export const DOWN: Trouble = { failing: 0.95, shows: "faults" };
 export const THROTTLED: Trouble = { failing: 0.95, shows: "limits" };
 export const DEGRADED: Trouble = { failing: 0.4, shows: "any" };
 
-const STAGES = 4;
 /** Every guess leaves some room for the results, and the moves, that it does not expect. */
 const ROOM = 0.02;
 
@@ -90,9 +89,9 @@ export function withState(base: Parameters, observations: Observations, trouble:
 }
 
 /** The model with a state split into stages in a row, so that its stays are of nearly one length. */
-export function withStages(base: Parameters, state: number): Parameters {
-  const exits = itemAt(base.rates, state).map((rate) => rate * STAGES);
-  const added = listOf(STAGES - 1, () => 0);
+export function withStages(base: Parameters, state: number, stages: number): Parameters {
+  const exits = itemAt(base.rates, state).map((rate) => rate * stages);
+  const added = listOf(stages - 1, () => 0);
   const size = base.mixes.length;
   const onwardTo = (next: number) => listOf(size + added.length, (to) => (to === next ? sum(exits) : 0));
   const rates = [

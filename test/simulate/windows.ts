@@ -1,0 +1,21 @@
+import { priceBook } from "@/lib/pricing/price-book";
+import { entryOf } from "@/lib/simulate/record/entry";
+import { recorder } from "@/lib/simulate/record/recorder";
+import { windowOf } from "@/lib/simulate/window";
+import { dispatchesIn } from "@/lib/sources/read-body";
+
+export const START = Date.UTC(2026, 5, 1);
+
+/** A window over a trace's text or a list of receipts, read as ingest reads them. The simulator sees nothing else. */
+export function windowOver(records, { isSelected = (_) => true, prices = [] } = {}) {
+  const text = typeof records === "string" ? records : JSON.stringify(records);
+  const book = priceBook(prices);
+  const recording = recorder();
+  for (const dispatch of dispatchesIn(text, {}, START)) recording.add(entryOf(dispatch, book), isSelected(dispatch));
+  return windowOf(recording.finish(), book);
+}
+
+/** The simulated figures without their intervals, to compare with the recorded ones. */
+export function figuresIn({ simulated }) {
+  return Object.fromEntries(Object.entries(simulated).filter(([key]) => !key.endsWith("_interval")));
+}
