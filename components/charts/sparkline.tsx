@@ -1,10 +1,11 @@
-/** The shape of a figure over the range. An unknown value leaves a gap, and is never drawn as zero. */
-export function Sparkline({ values }: { values: readonly (number | null)[] }) {
-  const highest = Math.max(...values.filter((value) => value !== null), Number.MIN_VALUE);
-  const steps = values.map((value, index) => {
+/** A figure's shape over the range. Null is unknown and leaves a gap; undefined does not apply, and is bridged. */
+export function Sparkline({ values }: { values: readonly (number | null | undefined)[] }) {
+  const highest = Math.max(...values.filter((value) => value != null), Number.MIN_VALUE);
+  const points = values.flatMap((value, x) => (value === undefined ? [] : [{ x, value }]));
+  const steps = points.map(({ x, value }, index) => {
     if (value === null) return "";
-    const point = `${index} ${(1 - value / highest).toFixed(3)}`;
-    return values[index - 1] == null ? `M${point}h0` : `L${point}`;
+    const point = `${x} ${(1 - value / highest).toFixed(3)}`;
+    return points[index - 1]?.value == null ? `M${point}h0` : `L${point}`;
   });
   return (
     <svg

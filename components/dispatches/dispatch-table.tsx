@@ -1,17 +1,15 @@
 import { useTable } from "@tanstack/react-table";
-
-import { ArrowDown, ArrowUp } from "lucide-react";
 import { type MouseEvent, useMemo } from "react";
 import { ScrollX } from "@/components/ui/scroll-x";
 import type { DispatchReply } from "@/lib/wire/dispatch";
+import { ColumnHeader } from "./column-header";
 import { COLUMN_STYLES, columns, features } from "./columns";
 import { useListState } from "./use-list-state";
 
 export function DispatchTable({ rows, onOpen }: { rows: DispatchReply[]; onOpen: (id: string) => void }) {
-  const [{ hide, order, open }, setList] = useListState();
+  const [{ hide, open }] = useListState();
   const columnVisibility = useMemo(() => Object.fromEntries(hide.map((id) => [id, false])), [hide]);
   const table = useTable({ features, columns, data: rows, getRowId: (row) => row.id, state: { columnVisibility } });
-  const newestFirst = order === "newest";
 
   function openRow(event: MouseEvent, id: string) {
     const onMark = event.target instanceof Element && event.target.closest("button");
@@ -24,24 +22,11 @@ export function DispatchTable({ rows, onOpen }: { rows: DispatchReply[]; onOpen:
         <thead>
           {table.getHeaderGroups().map((group) => (
             <tr key={group.id}>
-              {group.headers.map((header) =>
-                header.id === "started" ? (
-                  <th key={header.id} aria-sort={newestFirst ? "descending" : "ascending"}>
-                    <button
-                      type="button"
-                      onClick={() => setList({ order: newestFirst ? "oldest" : "newest" })}
-                      className="flex items-center gap-1 rounded-xs hover:text-ink"
-                    >
-                      <table.FlexRender header={header} />
-                      {newestFirst ? <ArrowDown className="size-3" /> : <ArrowUp className="size-3" />}
-                    </button>
-                  </th>
-                ) : (
-                  <th key={header.id} className={COLUMN_STYLES[header.id]}>
-                    <table.FlexRender header={header} />
-                  </th>
-                ),
-              )}
+              {group.headers.map((header) => (
+                <ColumnHeader key={header.id} id={header.id}>
+                  <table.FlexRender header={header} />
+                </ColumnHeader>
+              ))}
             </tr>
           ))}
         </thead>

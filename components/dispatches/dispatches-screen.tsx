@@ -19,7 +19,7 @@ import { focusRow, useRowKeys } from "./use-row-keys";
 const SIDE_FACETS = ["outcome", "stop", "provider", "model", "status", "purpose"];
 
 export function DispatchesScreen() {
-  const { view, change } = useView();
+  const { change } = useView();
   const [{ order, open }, setList] = useListState();
   const pages = useDispatchPages(order);
   const series = useSeries();
@@ -42,7 +42,7 @@ export function DispatchesScreen() {
           )}
         </Loaded>
         <ListToolbar>
-          {view.live && order === "newest" && !pages.request.isValidating && (
+          {order === "newest" && !pages.request.isValidating && (
             <NewDispatches newest={rows[0]} onShow={pages.refresh} />
           )}
         </ListToolbar>

@@ -1,8 +1,9 @@
 import { parseAsArrayOf, parseAsString, parseAsStringLiteral, useQueryStates } from "nuqs";
+import { DISPATCH_ORDERS } from "@/lib/wire/dispatch";
 import { COLUMN_IDS, HIDDEN_AT_FIRST } from "./columns";
 
 const PARSERS = {
-  order: parseAsStringLiteral(["newest", "oldest"]).withDefault("newest"),
+  order: parseAsStringLiteral(DISPATCH_ORDERS).withDefault("newest"),
   hide: parseAsArrayOf(parseAsStringLiteral(COLUMN_IDS)).withDefault(HIDDEN_AT_FIRST),
   /** The dispatch in the sheet. */
   open: parseAsString,

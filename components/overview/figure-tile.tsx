@@ -27,9 +27,9 @@ export function FigureTile({ figure, totals, previous, series }: Props) {
   return (
     <li
       aria-label={figure.label}
-      className="relative flex flex-col gap-1 bg-surface px-4 py-3 last:col-span-2 hover:bg-canvas xl:last:col-span-1"
+      className="relative flex flex-col gap-1 bg-surface p-3 sm:px-4 last:col-span-2 hover:bg-canvas xl:last:col-span-1"
     >
-      <div className="flex items-baseline justify-between gap-2 text-soft text-xs">
+      <div className="flex items-baseline justify-between gap-1 whitespace-nowrap text-soft text-xs">
         <span className="z-10">
           <Term meaning={figure.meaning}>{figure.label}</Term>
         </span>
@@ -58,8 +58,14 @@ export function FigureTile({ figure, totals, previous, series }: Props) {
         )}
       </p>
       <div className="mt-auto pt-2">
-        <Sparkline values={series.map(figure.value)} />
+        <Sparkline values={value === null ? [] : trendOf(figure, series)} />
       </div>
     </li>
   );
+}
+
+function trendOf(figure: Figure, series: readonly Totals[]): (number | null | undefined)[] {
+  if (series.filter(({ dispatches }) => dispatches > 0).length < 2) return [];
+  // A bucket with no dispatches has no rate, which is not the same as an unknown one.
+  return series.map((totals) => figure.value(totals) ?? (totals.dispatches === 0 ? undefined : null));
 }

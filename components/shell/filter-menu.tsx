@@ -1,25 +1,29 @@
 import { Command } from "cmdk";
 import { ListFilter } from "lucide-react";
 import { useState } from "react";
+import { useApi } from "@/components/api/use-api";
 import { Button } from "@/components/ui/button";
 import { CommandBox } from "@/components/ui/command-box";
 import { Flyout } from "@/components/ui/flyout";
-import { FACETS } from "@/components/view/facets";
+import { FACETS, facetOf } from "@/components/view/facets";
+import { useView } from "@/components/view/use-view";
 import { TAG_PREFIX } from "@/lib/wire/filter";
+import type { Rows } from "@/lib/wire/totals";
 import { FilterValues } from "./filter-values";
 import { useShortcut } from "./shortcuts";
 
 export function FilterMenu() {
   const [open, setOpen] = useState(false);
   const [facet, setFacet] = useState<string | null>(null);
-  const [search, setSearch] = useState("");
-  const tag = search.trim();
+
+  const { filter } = useView();
+  const tags = useApi<Rows<{ key: string }>>("tags", open ? filter : null).data?.rows ?? [];
+  const facets = [...Object.keys(FACETS), ...tags.map(({ key }) => TAG_PREFIX + key)];
   useShortcut("filter", () => reset(true));
 
   function reset(nowOpen: boolean) {
     setOpen(nowOpen);
     setFacet(null);
-    setSearch("");
   }
 
   const trigger = (
@@ -30,17 +34,13 @@ export function FilterMenu() {
   return (
     <Flyout label="Add a filter" trigger={trigger} open={open} onOpenChange={reset}>
       {facet === null ? (
-        <CommandBox placeholder="Filter by a field or a tag's name" value={search} onValueChange={setSearch}>
-          {Object.entries(FACETS).map(([key, { label }]) => (
+        <CommandBox placeholder="Filter by…">
+          {facets.map((key) => (
             <Command.Item key={key} onSelect={() => setFacet(key)} className="menu-item">
-              {label}
+              <span className="truncate">{facetOf(key).label}</span>
             </Command.Item>
           ))}
-          {tag && (
-            <Command.Item forceMount value="#" onSelect={() => setFacet(TAG_PREFIX + tag)} className="menu-item">
-              <span className="truncate">The tag “{tag}”</span>
-            </Command.Item>
-          )}
+          <Command.Empty className="p-2 text-faint">No such field or tag in this range.</Command.Empty>
         </CommandBox>
       ) : (
         <FilterValues facet={facet} onDone={() => reset(false)} />

@@ -8,14 +8,15 @@ import { useFacetValues } from "@/components/view/use-facet-values";
 import { useView } from "@/components/view/use-view";
 import { toggled } from "@/components/view/view";
 
-const CLOSED_FACETS = ["outcome", "stop", "domain", "settlement", "billing", "reason"];
-
 export function FilterValues({ facet, onDone }: { facet: string; onDone: () => void }) {
   const { view, change } = useView();
   const { choices, request } = useFacetValues(facet);
   const [search, setSearch] = useState("");
   const typed = search.trim();
-  const offerTyped = typed !== "" && !CLOSED_FACETS.includes(facet) && !choices.some(({ value }) => value === typed);
+  const offerTyped =
+    typed !== "" && facetOf(facet).values !== "closed" && !choices.some(({ value }) => value === typed);
+
+  const idle = facetOf(facet).values === "closed" ? "Nothing in this range." : "Type a value.";
 
   function toggle(value: string) {
     onDone();
@@ -47,7 +48,7 @@ export function FilterValues({ facet, onDone }: { facet: string; onDone: () => v
       </CommandBox>
       {choices.length === 0 && !offerTyped && (
         <p role="status" className="px-3 pb-3 text-faint">
-          {request.error?.message ?? (request.isLoading ? "Counting…" : "Type a value.")}
+          {request.error?.message ?? (request.isLoading ? "Counting…" : idle)}
         </p>
       )}
     </>

@@ -17,14 +17,17 @@ export function Sidebar({ theme }: { theme: Theme }) {
       <div className="flex">
         <ProjectSwitch />
       </div>
-      <nav aria-label="Screens" className="flex gap-px max-lg:order-last max-lg:col-span-2 lg:flex-col">
+      <nav
+        aria-label="Screens"
+        className="flex gap-px max-lg:order-last max-lg:col-span-2 max-lg:overflow-x-auto lg:flex-col"
+      >
         {SCREENS.map(({ path, label, Icon }) => (
           <Link
             key={path}
             href={href(path)}
             prefetch={false}
             aria-current={path === section ? "page" : undefined}
-            className="flex h-7.5 items-center gap-2.5 whitespace-nowrap rounded-md px-2 font-medium text-soft hover:bg-wash aria-[current]:bg-line aria-[current]:text-ink"
+            className="flex h-7.5 items-center gap-2.5 whitespace-nowrap rounded-md px-2 font-medium text-soft -outline-offset-2 hover:bg-wash aria-[current]:bg-line aria-[current]:text-ink"
           >
             <Icon className="size-4 text-faint max-sm:hidden" strokeWidth={1.75} />
             {label}

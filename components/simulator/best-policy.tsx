@@ -1,6 +1,9 @@
 import { formatCount } from "@/components/format/numbers";
+import { Duration } from "@/components/ledger/duration";
+import { Money } from "@/components/ledger/money";
 import { Button } from "@/components/ui/button";
 import { CopyButton } from "@/components/ui/copy-button";
+import { Fact } from "@/components/ui/fact";
 import { ScrollX } from "@/components/ui/scroll-x";
 import type { SearchPoint, SearchReply } from "@/lib/wire/simulate";
 import { intervalText } from "./metrics";
@@ -25,10 +28,25 @@ export function BestPolicy({
         <p className="text-faint text-xs">Best within the limits</p>
         <p className="wrap-anywhere font-medium text-base tracking-tight first-letter:uppercase">{best.label}</p>
         <p className="text-soft">
-          {formatCount(best.failed)} would have failed{interval && ` (${interval})`}, against{" "}
+          {interval && "About "}
+          {formatCount(Math.round(best.failed))} would have failed{interval && ` (${interval})`}, against{" "}
           {formatCount(recorded.failed)} recorded.
         </p>
-        <Button variant="primary" className="mt-2" onClick={() => onTake(best)}>
+        <dl className="mt-2 flex flex-wrap gap-x-8 gap-y-2">
+          <Fact label="p95 duration">
+            <Duration ms={best.p95_ms} />{" "}
+            <span className="text-faint">
+              from <Duration ms={recorded.duration_ms.p95} />
+            </span>
+          </Fact>
+          <Fact label="Known spend">
+            <Money usd={best.spend_usd} atLeast={recorded.unknown_costs > 0} />{" "}
+            <span className="text-faint">
+              from <Money usd={recorded.spend_usd} />
+            </span>
+          </Fact>
+        </dl>
+        <Button variant="primary" className="mt-3" onClick={() => onTake(best)}>
           Take it into the editor
         </Button>
       </div>
@@ -37,7 +55,7 @@ export function BestPolicy({
           <span className="truncate">For {best.configuration.where}</span>
           <CopyButton text={best.configuration.text} label="Copy" />
         </div>
-        <ScrollX label="Configuration" className="max-h-44">
+        <ScrollX label="Configuration" className="max-h-60">
           <pre className="px-4 pt-1 pb-3 font-mono text-soft text-xs">{best.configuration.text}</pre>
         </ScrollX>
       </div>

@@ -20,7 +20,10 @@ export function ChangedPanel({ trial: { name, reply } }: { trial: Trial }) {
   const [expanded, setExpanded] = useState(false);
   const { rescued, lost, rows } = reply.changed;
   const shown = expanded ? rows : rows.slice(0, SHOWN_AT_FIRST);
-  const gist = rows.length === 0 ? "none" : `${formatCount(rescued)} would succeed, ${formatCount(lost)} would be lost`;
+  const gist =
+    rows.length === 0
+      ? "none"
+      : `${formatCount(rescued)} would succeed and ${formatCount(lost)} would be lost${reply.runs > 1 ? ", on average" : ""}`;
   return (
     <Panel title="Dispatches whose fate changed" aside={gist}>
       {rows.length > 0 && (

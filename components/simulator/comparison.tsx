@@ -27,10 +27,10 @@ export function Comparison({ recorded, trials }: { recorded: Figures; trials: re
             <th className="text-right">Recorded</th>
             {trials.map(({ name }) => (
               <Fragment key={name}>
-                <th className="pr-0 text-right">
+                <th className="text-right sm:pr-0">
                   <Term meaning={INTERVALS}>Policy {name}</Term>
                 </th>
-                <th className="text-right">Change</th>
+                <th className="text-right max-sm:hidden">Change</th>
               </Fragment>
             ))}
           </tr>
@@ -49,7 +49,9 @@ export function Comparison({ recorded, trials }: { recorded: Figures; trials: re
             </tr>
             {stops.map((stop) => (
               <tr key={stop} className="*:h-7">
-                <th scope="row">{STOP_WORDS[stop].label}</th>
+                <th scope="row" className="max-sm:whitespace-normal">
+                  {STOP_WORDS[stop].label}
+                </th>
                 <td className="text-right text-soft">
                   <Link href={dispatchesHref({ stop: [stop] })} prefetch={false} className="link">
                     {formatCount(recorded.stops[stop] ?? 0)}
@@ -57,8 +59,8 @@ export function Comparison({ recorded, trials }: { recorded: Figures; trials: re
                 </td>
                 {trials.map(({ name, reply }) => (
                   <Fragment key={name}>
-                    <td className="pr-0 text-right">{formatCount(reply.simulated.stops[stop] ?? 0)}</td>
-                    <td />
+                    <td className="text-right sm:pr-0">{formatCount(reply.simulated.stops[stop] ?? 0)}</td>
+                    <td className="max-sm:hidden" />
                   </Fragment>
                 ))}
               </tr>

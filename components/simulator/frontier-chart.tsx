@@ -1,23 +1,28 @@
 import { CartesianGrid, ReferenceLine, Scatter, ScatterChart, Tooltip, XAxis, YAxis } from "recharts";
-import { AXIS, GRID } from "@/components/charts/axis";
+import { AXIS, countTicks, durationTicks, GRID } from "@/components/charts/axis";
 import { ChartTip } from "@/components/charts/chart-tip";
 import { LegendItem } from "@/components/charts/legend-item";
 import { formatCompact, formatCount, formatDuration } from "@/components/format/numbers";
 import { Money } from "@/components/ledger/money";
 import type { SearchPoint, SearchReply } from "@/lib/wire/simulate";
 
-type Plotted = Pick<SearchPoint, "label" | "failed" | "spend_usd"> & { seconds: number };
+type Plotted = Pick<SearchPoint, "label" | "failed" | "spend_usd"> & { p95_ms: number };
 
 const LABEL = { fill: "var(--color-faint)" };
 
 export function FrontierChart({ reply, onTake }: { reply: SearchReply; onTake: (point: SearchPoint) => void }) {
   const { recorded, frontier, best, limits } = reply;
   const points = frontier.flatMap((point) =>
-    point.p95_ms === null ? [] : [{ ...point, seconds: point.p95_ms / 1000 }],
+    point.p95_ms === null ? [] : [{ ...point, p95_ms: Math.max(1, point.p95_ms) }],
   );
   const recordedP95Ms = recorded.duration_ms.p95;
   if (points.length === 0) return null;
 
+  const durations = durationTicks([
+    ...points.map(({ p95_ms }) => p95_ms),
+    ...(recordedP95Ms === null ? [] : [recordedP95Ms]),
+  ]);
+  const counts = countTicks(Math.max(recorded.failed, ...points.map(({ failed }) => failed)), 4);
   const groups = [
     {
       name: "outside",
@@ -52,20 +57,20 @@ export function FrontierChart({ reply, onTake }: { reply: SearchReply; onTake: (
         responsive
         width="100%"
         height={240}
-        margin={{ top: 16, right: 16 }}
+        margin={{ top: 16, right: 24 }}
         aria-label="Failures against p95 duration"
       >
         <CartesianGrid {...GRID} />
         <XAxis
           {...AXIS}
           type="number"
-          dataKey="seconds"
-          domain={["auto", "auto"]}
-          niceTicks="snap125"
-          padding={{ left: 12 }}
-          tickFormatter={(seconds) => formatDuration(seconds * 1000)}
+          dataKey="p95_ms"
+          scale="log"
+          domain={[Math.min(...durations), Math.max(...durations)]}
+          ticks={durations}
+          tickFormatter={formatDuration}
           height={44}
-          label={{ value: "p95 duration", position: "insideBottom", offset: 6, ...LABEL }}
+          label={{ value: "p95 duration, on a log scale", position: "insideBottom", offset: 6, ...LABEL }}
         />
         <YAxis
           {...AXIS}
@@ -73,27 +78,24 @@ export function FrontierChart({ reply, onTake }: { reply: SearchReply; onTake: (
           dataKey="failed"
           width={36}
           tickSize={2}
-          niceTicks="snap125"
-          allowDecimals={false}
+          ticks={counts}
+          domain={[0, Math.max(...counts)]}
           tickFormatter={formatCompact}
         />
         <Tooltip cursor={false} isAnimationActive={false} content={({ payload }) => tip(payload[0]?.payload)} />
         {limits.p95_ms !== undefined && (
           <ReferenceLine
-            x={limits.p95_ms / 1000}
+            x={limits.p95_ms}
             stroke="var(--color-faint)"
             strokeDasharray="3 3"
             label={{ value: "limit", position: "top", ...LABEL }}
           />
         )}
-        {recordedP95Ms !== null && (
-          <Scatter
-            data={[{ ...recorded, label: "Recorded", seconds: recordedP95Ms / 1000 }]}
-            shape="diamond"
-            fill="var(--color-ink)"
-            isAnimationActive={false}
-          />
-        )}
+        <ReferenceLine
+          y={recorded.failed}
+          stroke="var(--color-cancelled)"
+          label={{ value: "recorded failures", position: "insideBottomRight", ...LABEL }}
+        />
         {groups.map((group) => (
           <Scatter
             key={group.name}
@@ -103,6 +105,14 @@ export function FrontierChart({ reply, onTake }: { reply: SearchReply; onTake: (
             onClick={(_, index) => group.data[index] && onTake(group.data[index])}
           />
         ))}
+        {recordedP95Ms !== null && (
+          <Scatter
+            data={[{ ...recorded, label: "Recorded", p95_ms: Math.max(1, recordedP95Ms) }]}
+            shape="diamond"
+            fill="var(--color-ink)"
+            isAnimationActive={false}
+          />
+        )}
       </ScatterChart>
     </div>
   );
@@ -116,7 +126,7 @@ function tip(point: Plotted | undefined) {
   if (!point) return null;
   const rows = [
     { label: "Failed", value: formatCount(point.failed) },
-    { label: "p95", value: formatDuration(point.seconds * 1000) },
+    { label: "p95", value: formatDuration(point.p95_ms) },
     { label: "Known spend", value: <Money usd={point.spend_usd} /> },
   ];
   return (

@@ -18,7 +18,9 @@ export function MetricRow({
   const before = metric.value(recorded);
   return (
     <tr>
-      <th scope="row">{metric.label}</th>
+      <th scope="row" className="max-sm:whitespace-normal">
+        {metric.label}
+      </th>
       <td className="text-right text-soft">
         <MetricValue metric={metric} figures={recorded} />
       </td>
@@ -30,11 +32,11 @@ export function MetricRow({
         const uncertain = interval !== null && before !== null && interval[0] <= before && before <= interval[1];
         return (
           <Fragment key={name}>
-            <td className="h-11 pr-0 text-right font-medium">
+            <td className="h-10.5 text-right sm:pr-0 font-medium">
               <MetricValue metric={metric} figures={simulated} />
-              {text && <span className="block font-normal text-2xs text-faint">{text}</span>}
+              {text && <span className="block font-normal text-2xs text-faint max-sm:whitespace-normal">{text}</span>}
             </td>
-            <td className="w-22 text-right text-xs">
+            <td className="w-22 text-right text-xs max-sm:hidden">
               {change && change.direction !== "flat" && <Delta change={change} better={uncertain ? null : "down"} />}
             </td>
           </Fragment>

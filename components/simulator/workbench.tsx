@@ -12,6 +12,7 @@ import { SearchPanel } from "./search-panel";
 import type { Trial } from "./trial";
 import { startingTerms, useSearch } from "./use-search";
 import { useSimulation } from "./use-simulation";
+import { verdictOf } from "./verdict";
 
 /** `record` tells what the window holds. Until the URL names a policy, the editor has the recorded one. */
 export function Workbench({ record }: { record: SimulateReply }) {
@@ -56,6 +57,10 @@ export function Workbench({ record }: { record: SimulateReply }) {
         aria-label="Policy"
         className="max-md:border-b md:sticky md:top-0 md:h-dvh md:overflow-y-auto md:border-r lg:top-12 lg:h-[calc(100dvh-3rem)]"
       >
+        {/* On a phone the results are a screen away from the controls. */}
+        <p aria-hidden className="sticky top-0 z-10 min-h-9 border-b bg-accent-wash px-4 py-2 font-medium md:hidden">
+          {shown.data && verdictOf(shown.data.reply)}
+        </p>
         <PolicyTabs
           count={policies.length}
           active={active}

@@ -4,7 +4,7 @@ import { Panel } from "@/components/ui/panel";
 import type { AttemptReply } from "@/lib/wire/dispatch";
 import { AttemptRow } from "./attempt-row";
 
-export function AttemptList({ attempts }: { attempts: readonly AttemptReply[] }) {
+export function AttemptList({ attempts, canPrice }: { attempts: readonly AttemptReply[]; canPrice: boolean }) {
   if (attempts.length === 0) return null;
   return (
     <Panel
@@ -16,7 +16,7 @@ export function AttemptList({ attempts }: { attempts: readonly AttemptReply[] })
     >
       <ol>
         {attempts.map((attempt) => (
-          <AttemptRow key={attempt.ordinal} attempt={attempt} last={attempt === attempts.at(-1)} />
+          <AttemptRow key={attempt.ordinal} attempt={attempt} canPrice={canPrice} last={attempt === attempts.at(-1)} />
         ))}
       </ol>
     </Panel>

@@ -7,11 +7,20 @@ import { Term } from "@/components/ledger/term";
 import { ToneLabel } from "@/components/ledger/tone-label";
 import { Unknown } from "@/components/ledger/unknown";
 import { BILLING_MEANINGS, REASON_LABELS } from "@/components/ledger/words";
+import { PriceDialog } from "@/components/prices/price-dialog";
+import { Button } from "@/components/ui/button";
 import type { AttemptReply } from "@/lib/wire/dispatch";
 import { CostLines } from "./cost-lines";
 import { failureNoun } from "./sentence";
 
-export function AttemptRow({ attempt, last }: { attempt: AttemptReply; last: boolean }) {
+interface Props {
+  attempt: AttemptReply;
+  last: boolean;
+  /** Whether to offer a price for a model that has none. */
+  canPrice: boolean;
+}
+
+export function AttemptRow({ attempt, last, canPrice }: Props) {
   const { settlement, status, billing, cost_usd: cost } = attempt;
   const cause = settlement === "ok" || settlement === "cancelled" ? null : failureNoun(attempt);
   return (
@@ -63,6 +72,9 @@ export function AttemptRow({ attempt, last }: { attempt: AttemptReply; last: boo
           </span>
         </p>
         <CostLines attempt={attempt} />
+        {canPrice && billing === "unpriced" && attempt.model !== null && attempt.rate === null && (
+          <PriceDialog {...attempt.leg} trigger={<Button className="mt-2">Set a price</Button>} />
+        )}
       </div>
     </li>
   );

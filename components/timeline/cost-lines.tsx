@@ -21,19 +21,20 @@ const ESTIMATE_SOURCES = {
 export function CostLines({ attempt }: { attempt: AttemptReply }) {
   const notes = notesOn(attempt);
   return (
-    <div className="text-xs tabular-nums">
+    <div className="grid grid-cols-[minmax(0,1fr)_auto_auto_auto] gap-x-1.5 text-xs tabular-nums">
       {attempt.cost_lines.map(({ bucket, tokens, rate, usd }) => (
-        <p
-          key={bucket}
-          className="grid h-5 grid-cols-[1fr_auto_5.5rem_5.5rem] items-center gap-x-1.5 whitespace-nowrap"
-        >
+        <p key={bucket} className="col-span-full grid h-5 grid-cols-subgrid items-center whitespace-nowrap">
           <span className="truncate text-faint">{BUCKET_LABELS[bucket]}</span>
           <span className="text-right text-soft">{tokens === null ? <Unknown /> : formatCount(tokens)}</span>
           <span className="text-faint">× {rate === null ? "no rate" : `${formatExactUsd(rate)} / M`}</span>
-          <span className="text-right text-soft">{usd === null ? <Unknown /> : formatExactUsd(usd)}</span>
+          <span className="pl-2 text-right text-soft @lg:min-w-24">
+            {usd === null ? <Unknown /> : formatExactUsd(usd)}
+          </span>
         </p>
       ))}
-      {notes.length > 0 && <p className="wrap-anywhere mt-0.5 text-2xs text-faint normal-nums">{notes.join(". ")}.</p>}
+      {notes.length > 0 && (
+        <p className="wrap-anywhere col-span-full mt-0.5 text-2xs text-faint normal-nums">{notes.join(". ")}.</p>
+      )}
     </div>
   );
 }

@@ -12,13 +12,15 @@ interface Props {
   dispatch: DispatchReply;
   /** The same dispatch under another policy, to draw on the same axis. */
   whatIf?: Run | null;
+  /** Left off beside a list, whose rows would keep the old cost. */
+  canPrice?: boolean;
   /** Sits beside the sentence. */
   action?: ReactNode;
   /** Sits under the axis. */
   children?: ReactNode;
 }
 
-export function DispatchDetail({ dispatch, whatIf, action, children }: Props) {
+export function DispatchDetail({ dispatch, whatIf, canPrice = false, action, children }: Props) {
   const recorded = { ...recordedRun(dispatch), heading: <h3 className="font-medium">Recorded</h3> };
   const runs = whatIf ? [recorded, whatIf] : [recorded];
   return (
@@ -37,7 +39,7 @@ export function DispatchDetail({ dispatch, whatIf, action, children }: Props) {
         </div>
         <TimelineLegend attempts={runs.flatMap(({ attempts }) => attempts)} />
       </div>
-      <AttemptList attempts={dispatch.attempts} />
+      <AttemptList attempts={dispatch.attempts} canPrice={canPrice} />
       <DispatchContext dispatch={dispatch} />
     </article>
   );

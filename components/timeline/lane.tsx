@@ -12,7 +12,7 @@ export function Lane({ track, lane, leg, scale }: { track: Track; lane: number; 
   const lastAsked = steps.findLast(({ attempt }) => attempt.retry_after_ms !== null);
   return (
     <div className="timeline-row relative h-(--lane) items-end border-t">
-      <p className="flex min-w-0 gap-x-1.5 self-start pt-2 text-xs @2xl:flex-col @2xl:self-center @2xl:pt-0 @2xl:pr-5">
+      <p className="z-10 mt-2 flex w-fit min-w-0 max-w-full gap-x-1.5 self-start bg-surface text-xs @2xl:flex-col @2xl:self-center @2xl:mt-0 @2xl:pr-5">
         <span className="shrink-0 truncate text-faint">{leg.provider ?? "unknown provider"}</span>
         <span className="truncate font-medium" title={leg.model ?? undefined}>
           {leg.model ?? "unknown model"}

@@ -38,7 +38,7 @@ export function TimelineBody({ dispatch }: { dispatch: DispatchReply }) {
     <div className="flex max-xl:flex-col">
       <div className="mx-auto grid w-full min-w-0 max-w-300 grid-cols-1 content-start gap-4 p-4 lg:p-6">
         <PolicyProblem problem={problem} />
-        <DispatchDetail dispatch={dispatch} whatIf={whatIf} action={opener}>
+        <DispatchDetail dispatch={dispatch} whatIf={whatIf} action={opener} canPrice>
           {policy && (
             <Loaded request={request} what="the simulation" height="h-36">
               {({ warnings }) => <Warnings warnings={warnings} />}

@@ -1,13 +1,16 @@
 import { Dialog } from "radix-ui";
-import type { ReactNode } from "react";
+import { type ReactNode, useState } from "react";
 
 export function Modal({ title, onClose, children }: { title: string; onClose: () => void; children: ReactNode }) {
+  // Radix hands the focus back only to a trigger of its own, and a shortcut has none.
+  const [opener] = useState(() => document.activeElement);
   return (
     <Dialog.Root open onOpenChange={onClose}>
       <Dialog.Portal>
         <Dialog.Overlay className="fixed inset-0 z-50 bg-canvas/70" />
         <Dialog.Content
           aria-describedby={undefined}
+          onCloseAutoFocus={() => opener instanceof HTMLElement && opener.focus()}
           className="floating fixed inset-x-3 top-[14dvh] mx-auto max-w-lg overflow-hidden outline-none"
         >
           <Dialog.Title className="sr-only">{title}</Dialog.Title>

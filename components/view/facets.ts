@@ -1,29 +1,29 @@
 import { TONES } from "@/components/ledger/tones";
 import { STOP_WORDS } from "@/components/ledger/words";
-import { BILLINGS, REASONS, SETTLEMENTS, STOPS } from "@/lib/ledger/words";
+import { REASONS, STOPS } from "@/lib/ledger/words";
 import { type AttemptFilterKey, type DispatchFilterKey, TAG_PREFIX } from "@/lib/wire/filter";
 
 type FacetKey = DispatchFilterKey | AttemptFilterKey;
 
 interface Facet {
   label: string;
-  /** Where the choices come from: counted by the breakdown route, a closed list, or typed. */
-  values: "counted" | "typed" | readonly string[];
+  /** `closed`: only the counted values can be chosen. `open`: any other may be typed too. `typed`: none is counted. */
+  values: "closed" | "open" | "typed";
 }
 
 export const FACETS: Record<FacetKey, Facet> = {
-  outcome: { label: "Outcome", values: "counted" },
-  stop: { label: "Stop", values: "counted" },
-  provider: { label: "Provider", values: "counted" },
-  model: { label: "Model", values: "counted" },
-  status: { label: "Status", values: "counted" },
-  domain: { label: "Domain", values: "counted" },
-  settlement: { label: "Settlement", values: SETTLEMENTS },
-  billing: { label: "Billing", values: BILLINGS },
-  reason: { label: "Reason", values: "counted" },
-  purpose: { label: "Purpose", values: "counted" },
-  runtime: { label: "Runtime", values: "counted" },
-  session: { label: "Session", values: "counted" },
+  outcome: { label: "Outcome", values: "closed" },
+  stop: { label: "Stop", values: "closed" },
+  provider: { label: "Provider", values: "open" },
+  model: { label: "Model", values: "open" },
+  status: { label: "Status", values: "open" },
+  domain: { label: "Domain", values: "closed" },
+  settlement: { label: "Settlement", values: "closed" },
+  billing: { label: "Billing", values: "closed" },
+  reason: { label: "Reason", values: "closed" },
+  purpose: { label: "Purpose", values: "open" },
+  runtime: { label: "Runtime", values: "open" },
+  session: { label: "Session", values: "open" },
   q: { label: "Error text", values: "typed" },
 };
 
@@ -31,7 +31,7 @@ export const FACETS: Record<FacetKey, Facet> = {
 export const RETRY_REASONS = REASONS.filter((reason) => reason !== "initial");
 
 export function facetOf(key: string): Facet {
-  if (key.startsWith(TAG_PREFIX)) return { label: `Tag ${key.slice(TAG_PREFIX.length)}`, values: "counted" };
+  if (key.startsWith(TAG_PREFIX)) return { label: `Tag ${key.slice(TAG_PREFIX.length)}`, values: "open" };
   return FACETS[key as FacetKey];
 }
 

@@ -18,12 +18,12 @@ export function useFacetValues(key: string, paused = false) {
   const { filter, view } = useView();
   const { values } = facetOf(key);
   const params =
-    values === "counted" && !paused ? { ...without(filter, key), by: key, limit: String(MOST_VALUES) } : null;
+    values !== "typed" && !paused ? { ...without(filter, key), by: key, limit: String(MOST_VALUES) } : null;
   const request = useApi<Rows<BreakdownRow>>("breakdown", params);
 
   const chosen = view.filters[key] ?? [];
   const counts = new Map(request.data?.rows.map((row) => [String(row.key[key] ?? ""), row.dispatches]));
-  const listed = new Set([...(typeof values === "string" ? counts.keys() : values), ...chosen]);
+  const listed = new Set([...counts.keys(), ...chosen]);
   const choices = [...listed].map(
     (value): FacetValue => ({ value, dispatches: counts.get(value) ?? null, chosen: chosen.includes(value) }),
   );

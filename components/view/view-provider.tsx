@@ -1,5 +1,5 @@
 import { usePathname, useSearchParams } from "next/navigation";
-import { type ReactNode, useEffect, useMemo, useRef } from "react";
+import { type ReactNode, useEffect, useMemo, useState } from "react";
 import { LIVE_INTERVAL_MS } from "@/components/api/use-api";
 import { DEFAULT_PROJECT } from "@/lib/wire/project";
 import { periodFilter, resolveRange } from "./range";
@@ -14,17 +14,17 @@ export function ViewProvider({ children }: { children: ReactNode }) {
 
   // Opening a screen or picking a range brings "now" up to date.
   const place = `${usePathname()} ${asked.project} ${asked.range}`;
-  const lastPlace = useRef(place);
+  const [visit, setVisit] = useState({ place, atMs: 0 });
+  if (visit.place !== place) setVisit({ place, atMs: Date.now() });
   useEffect(() => {
-    if (lastPlace.current !== place) mutate();
-    lastPlace.current = place;
-  }, [place, mutate]);
+    if (visit.atMs > 0) mutate();
+  }, [visit, mutate]);
 
   const state = useMemo((): ViewState => {
     const projects = data?.rows ?? [];
     const project = chooseProject(asked.project, projects);
     const view = project.name === DEFAULT_PROJECT ? asked : { ...asked, project: project.name };
-    const range = resolveRange(view, project, data?.readAtMs ?? 0);
+    const range = resolveRange(view, project, Math.max(data?.readAtMs ?? 0, visit.atMs));
     const href = (path: string, patch?: Partial<View>) => path + writeView({ ...view, ...patch });
     return {
       view,
@@ -40,7 +40,7 @@ export function ViewProvider({ children }: { children: ReactNode }) {
         history.pushState(null, "", location.pathname + query);
       },
     };
-  }, [asked, data]);
+  }, [asked, data, visit]);
 
   return <ViewContext value={state}>{children}</ViewContext>;
 }

@@ -73,6 +73,23 @@ test("paging shows each of many dispatches with one time once, and export has th
   ).toHaveLength(120);
 });
 
+test("the server sorts by cost, with an unknown cost last", async ({ page, project }) => {
+  const costing = (id, cost_usd) => receipt(id, { attempts: [{ settlement: "ok", cost_usd }] });
+  await project.send([costing("a", 0.0034), costing("b", null), costing("c", 2), costing("d", 0)]);
+  await project.open("/dispatches");
+  await page.getByRole("button", { name: "Cost" }).click();
+  await expect(listRows(page).locator("td:last-child")).toHaveText(["$2.0000", "$0.0034", "$0.0000", "unknown"]);
+});
+
+test("a tag in use is offered as a filter", async ({ page, project }) => {
+  await project.send([receipt("a", { tags: { env: "prod" } }), receipt("b", { tags: { env: "dev" } })]);
+  await project.open("/dispatches");
+  await page.getByRole("button", { name: "Filter" }).click();
+  await page.getByRole("option", { name: "Tag env" }).click();
+  await page.getByRole("option", { name: "prod" }).click();
+  await expect(listRows(page)).toHaveCount(1);
+});
+
 test("the keyboard alone filters, walks the list and opens a timeline", async ({ page, project }) => {
   const attempts = [{ settlement: "failed" }];
   await project.send(

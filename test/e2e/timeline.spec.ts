@@ -48,6 +48,17 @@ test("cost is tokens times rate, and a bucket with no rate makes it a lower boun
   await expect(fact(page, "Known spend")).toHaveText("at least $0.0045");
 });
 
+test("a model with no price is priced from its attempt", async ({ page, project }) => {
+  await project.send(receipt("d", { attempts: [{ ...answered, usage: { input_tokens: 800, output_tokens: 100 } }] }));
+  await project.open("/dispatches/d");
+  await expect(fact(page, "Known spend")).toHaveText("unknown");
+  await page.getByRole("button", { name: "Set a price" }).click();
+  await page.getByRole("dialog").getByLabel("Input").fill("3");
+  await page.getByRole("dialog").getByLabel("Output").fill("10");
+  await page.keyboard.press("Enter");
+  await expect(fact(page, "Known spend")).toHaveText("$0.0034");
+});
+
 test("an inferred stop carries a mark that explains itself", async ({ page, project }) => {
   await project.send(receipt("d", { attempts: [failed({ status: 400 })] }));
   await project.open("/dispatches/d");
