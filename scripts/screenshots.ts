@@ -32,11 +32,11 @@ async function capture(page: Page, name: string): Promise<void> {
   console.log(`docs/images/${name}.png`);
 }
 
-/** The rescue that took the fewest attempts to reach a fallback leg and succeed there. */
+/** The shortest rescue by a fallback, in which the failures are wide enough to read. */
 async function rescuedByFallback(page: Page): Promise<string> {
   const response = await page.request.get("/api/v1/dispatches?project=demo&reason=route_fallback&outcome=ok");
   const { rows }: DispatchPage = await response.json();
-  const [chosen] = rows.toSorted((a, b) => a.attempts.length - b.attempts.length);
+  const [chosen] = rows.toSorted((a, b) => (a.duration_ms ?? Infinity) - (b.duration_ms ?? Infinity));
   if (!chosen) throw new Error("The demo has no dispatch that a fallback rescued.");
   return chosen.id;
 }

@@ -6,7 +6,7 @@ export const AXIS = {
 } as const;
 
 export const GRID = { stroke: "var(--color-line)", vertical: false } as const;
-export const CURSOR = { fill: "var(--color-ink)", fillOpacity: 0.06 } as const;
+export const CURSOR = { fill: "var(--color-ink)", fillOpacity: 0.06, stroke: "none" } as const;
 
 /** Round whole ticks from 0 that just cover `highest`, in at most `steps` steps. */
 export function countTicks(highest: number, steps: number): number[] {

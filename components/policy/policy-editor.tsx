@@ -31,6 +31,7 @@ export function PolicyEditor({ policy, onChange, recorded, legs }: Props) {
           options={Object.fromEntries(names.map((name) => [name, name]))}
           onChange={(name) => onChange(choices.get(name) ?? policy)}
         />
+        {!recorded && <p className="mb-1 text-faint text-xs">The policy behind these records is not known.</p>}
         <BackoffSettings {...props} />
       </div>
       <RetryAfterSettings {...props} />

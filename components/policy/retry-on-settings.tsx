@@ -23,7 +23,8 @@ export function RetryOnSettings({ policy, onChange }: PolicyProps) {
           <CheckField
             key={status}
             label={String(status)}
-            checked={rule.statuses.includes(status)}
+            checked={rule.statuses.includes(status) || isCovered(rule, status)}
+            disabled={isCovered(rule, status)}
             onChange={() => set({ statuses: flip(statuses, rule.statuses, status) })}
           />
         ))}
@@ -48,6 +49,12 @@ export function RetryOnSettings({ policy, onChange }: PolicyProps) {
       </div>
     </Fold>
   );
+}
+
+/** Whether its whole class, such as "5xx", already takes the status in. */
+function isCovered({ statuses, except }: RetryOn, status: StatusPattern): boolean {
+  if (typeof status !== "number" || except.includes(status)) return false;
+  return statuses.some((pattern) => pattern === `${Math.floor(status / 100)}xx`);
 }
 
 /** Keeps the order of `all`, so that switching a choice off and on again gives back the same policy. */

@@ -46,7 +46,14 @@ export function DurationPanel({ trial: { name, reply } }: { trial: Trial }) {
             aria-label="Dispatches by duration"
           >
             <CartesianGrid {...GRID} />
-            <XAxis {...AXIS} dataKey="from_ms" tickFormatter={formatDuration} minTickGap={20} height={24} />
+            <XAxis
+              {...AXIS}
+              dataKey="from_ms"
+              tickFormatter={formatDuration}
+              interval="equidistantPreserveStart"
+              minTickGap={20}
+              height={24}
+            />
             {/* A policy changes the thin tail, which a linear axis would flatten to nothing. */}
             <YAxis
               {...AXIS}
@@ -55,6 +62,7 @@ export function DurationPanel({ trial: { name, reply } }: { trial: Trial }) {
               ticks={[0, ...decades]}
               width={36}
               tickSize={2}
+              interval={0}
               tickFormatter={formatCompact}
             />
             <Tooltip cursor={CURSOR} isAnimationActive={false} content={({ label }) => tip(label)} />

@@ -12,7 +12,7 @@ import { intervalText } from "./metrics";
 export function FrontierTable({ reply, onTake }: { reply: SearchReply; onTake: (point: SearchPoint) => void }) {
   const withinFirst = reply.frontier.toSorted((a, b) => Number(b.within_limits) - Number(a.within_limits));
   return (
-    <ScrollX label="The frontier" className="max-h-80 border-t">
+    <ScrollX label="The frontier" className="max-h-84 border-t">
       <table className="data-table">
         <thead className="sticky top-0 bg-surface">
           <tr>

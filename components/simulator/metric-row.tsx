@@ -37,6 +37,7 @@ export function MetricRow({
               {text && <span className="block font-normal text-2xs text-faint max-sm:whitespace-normal">{text}</span>}
             </td>
             <td className="w-22 text-right text-xs max-sm:hidden">
+              {change?.direction === "flat" && <span className="text-faint">none</span>}
               {change && change.direction !== "flat" && <Delta change={change} better={uncertain ? null : "down"} />}
             </td>
           </Fragment>

@@ -35,7 +35,7 @@ export function TimelineBody({ dispatch }: { dispatch: DispatchReply }) {
   );
 
   return (
-    <div className="flex max-xl:flex-col">
+    <div className="flex max-md:flex-col">
       <div className="mx-auto grid w-full min-w-0 max-w-300 grid-cols-1 content-start gap-4 p-4 lg:p-6">
         <PolicyProblem problem={problem} />
         <DispatchDetail dispatch={dispatch} whatIf={whatIf} action={opener} canPrice>
@@ -49,7 +49,7 @@ export function TimelineBody({ dispatch }: { dispatch: DispatchReply }) {
       {policy && (
         <section
           aria-label="Policy"
-          className="shrink-0 max-xl:border-t xl:sticky xl:top-12 xl:h-[calc(100dvh-3rem)] xl:w-74 xl:overflow-y-auto xl:border-l"
+          className="shrink-0 max-md:border-t md:sticky md:top-0 md:h-dvh md:w-74 md:overflow-y-auto md:border-l lg:top-12 lg:h-[calc(100dvh-3rem)]"
         >
           <div className="flex h-11 items-center gap-2 border-b pr-2 pl-4">
             <h2 className="mr-auto font-medium">What if</h2>

@@ -35,7 +35,7 @@ export function Timeline({ runs }: { runs: readonly Run[] }) {
       {laid.map(({ name, heading, track, deadlineMs }) => (
         <Fragment key={name}>
           <div className="px-4 py-2.5 not-first:border-t">{heading}</div>
-          {deadlineMs !== null && <div className="h-3 @2xl:hidden" />}
+          {deadlineMs !== null && <div className="h-3 nth-2:@2xl:hidden" />}
           <figure aria-label={`${name} timeline`} className="relative [--lane:5.75rem] @2xl:[--lane:4.5625rem]">
             <div className="timeline-row pointer-events-none absolute inset-0">
               <div className="relative -col-start-2">

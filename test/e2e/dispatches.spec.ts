@@ -78,7 +78,7 @@ test("the server sorts by cost, with an unknown cost last", async ({ page, proje
   await project.send([costing("a", 0.0034), costing("b", null), costing("c", 2), costing("d", 0)]);
   await project.open("/dispatches");
   await page.getByRole("button", { name: "Cost" }).click();
-  await expect(listRows(page).locator("td:last-child")).toHaveText(["$2.0000", "$0.0034", "$0.0000", "unknown"]);
+  await expect(listRows(page).locator("td:last-child")).toHaveText(["$2.0000", "$0.0034", "$0", "unknown"]);
 });
 
 test("a tag in use is offered as a filter", async ({ page, project }) => {
