@@ -60,7 +60,8 @@ export class Model {
     const { dispatch, leg, atMs } = attempt;
     const health = this.healthOf(leg);
     const sized = this.costs.sizedLike(dispatch, drawAt(mix(luck.key, dispatch.key), -3));
-    const question = questionOf(attempt, luck, sized);
+    const leaving = health && dispatch.firstLeg && dispatch.firstLeg !== leg ? this.healthOf(dispatch.firstLeg) : null;
+    const question = questionOf(attempt, luck, sized, leaving);
 
     let { notes } = attempt;
     if (!dispatch.timed) notes |= NOTE.no_times;
@@ -76,7 +77,7 @@ export class Model {
   /** The success that an attempt would have been, had it been one. */
   success(attempt: Unrecorded, luck: Luck): Answer {
     const sized = this.costs.sizedLike(attempt.dispatch, drawAt(mix(luck.key, attempt.dispatch.key), -3));
-    return this.priced(this.plainSuccess(attempt, questionOf(attempt, luck, sized)), attempt.leg, sized);
+    return this.priced(this.plainSuccess(attempt, questionOf(attempt, luck, sized, null)), attempt.leg, sized);
   }
 
   /** A leg with no traffic at all is taken to be as healthy as the dispatch's own leg was at some other time. */
@@ -112,7 +113,12 @@ export class Model {
   }
 }
 
-function questionOf({ dispatch, ordinal, atMs, hold }: Unrecorded, luck: Luck, sized: RecordedDispatch | null) {
+function questionOf(
+  { dispatch, ordinal, atMs, hold }: Unrecorded,
+  luck: Luck,
+  sized: RecordedDispatch | null,
+  leaving: LegHealth | null,
+): Question {
   const key = mix(mix(luck.key, dispatch.key), ordinal);
-  return { atMs, luck, key, outputTokens: sized?.usage?.output ?? null, hold } satisfies Question;
+  return { atMs, luck, key, outputTokens: sized?.usage?.output ?? null, hold, leaving };
 }

@@ -58,6 +58,18 @@ export const HARDER = {
       ],
     }),
   },
+  "uneven-brownouts": {
+    about: "spells of about a minute, each failing its own share of attempts, from 10% to all",
+    troubles: (spells) => {
+      const times = spells(exponential(250 * S), logNormal(50 * S, 150 * S));
+      const chanceIn = (spell) => (spell ? ((Math.floor(spell.fromMs) % 10) + 1) / 10 : 0);
+      return {
+        primary: [
+          ({ atMs, attemptDraw }) => (attemptDraw < chanceIn(spellAt(times, atMs)) ? { mishap: UNAVAILABLE } : null),
+        ],
+      };
+    },
+  },
   lookalikes: {
     about: "outages, 20% stray failures and 2% doomed requests, all with one status, and bad requests behind them",
     troubles: (spells) => ({

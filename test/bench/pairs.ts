@@ -12,6 +12,7 @@ export const POLICIES = {
   "ignore Retry-After": { preset: "murmur", max_retries: 4, retry_after: { mode: "ignore" } },
   "10 s timeout": { ...HASTY, attempt_timeout_ms: 10_000 },
   fallback: { ...HASTY, max_retries: 1, ladder: [SECONDARY] },
+  "patient, no fallback": { preset: "murmur", max_retries: 6, backoff: { initial_ms: 2000 }, ladder: [] },
   vakyartha: { preset: "vakyartha" },
   "vakyartha with fallback": { preset: "vakyartha", ladder: [SECONDARY] },
   "no retries": { preset: "murmur", max_retries: 0 },
@@ -43,7 +44,7 @@ const BESIDES = {
   "two-legs": [
     ["hasty", "fallback"],
     ["hasty", "vakyartha with fallback"],
-    ["fallback", "6 patient retries"],
+    ["fallback", "patient, no fallback"],
   ],
   "rare-fallback": [["hasty", "fallback"]],
   "fallback-only": [["fallback", "vakyartha with fallback"]],

@@ -1,10 +1,20 @@
-import { itemAt, listOf, mean, sum } from "../numbers";
+import { itemAt, listOf, mean } from "../numbers";
 import type { Random } from "../random";
 import type { Observations } from "./observations";
 import type { Parameters } from "./parameters";
 import { Passes } from "./passes";
 import { type History, provenDooms, Sampler } from "./sampler";
-import { DEGRADED, DOWN, hasLimitsAndFaults, steady, THROTTLED, type Trouble, withStages, withState } from "./shapes";
+import {
+  DEGRADED,
+  DOWN,
+  hasLimitsAndFaults,
+  steady,
+  THROTTLED,
+  type Trouble,
+  withGrades,
+  withStages,
+  withState,
+} from "./shapes";
 
 /** How many histories are kept for each leg. */
 export const HISTORIES = 24;
@@ -17,6 +27,10 @@ const PRICE_OF_A_STATE = 5;
 const STAYS_MS = listOf(10, (step) => 100 * 4 ** step);
 /** A stay that passes through this many states in a row varies in length by a half, or by a third. */
 const STAGES = [4, 10];
+const MOST_SPLITS = 3;
+const ENOUGH_VARIANCE = 50;
+/** With this many observations in a stay, its ends are plain from the record. */
+const PLAINLY_SEEN = 40;
 
 interface Candidate {
   sampler: Sampler;
@@ -46,6 +60,19 @@ export function fitHistories(observations: Observations, random: Random): Histor
     return richer.score > again.score + price ? richer : again;
   }
 
+  /** Tries finer grades of a trouble that fails only some attempts, while each is better than the last. */
+  function graded(coarse: Candidate): Candidate {
+    let kept = coarse;
+    for (let splits = 0; splits < MOST_SPLITS; splits++) {
+      const state = mostMixedState(kept.latest);
+      if (state === null) break;
+      const finer = settled(withGrades(kept.latest.parameters, state), kept.latest.dooms);
+      kept = better(kept, finer);
+      if (kept !== finer) break;
+    }
+    return kept;
+  }
+
   /** Tries ever more regular lengths for the main trouble, while each is better than the last. */
   function regularised(irregular: Candidate): Candidate {
     const { parameters, dooms } = irregular.latest;
@@ -67,7 +94,7 @@ export function fitHistories(observations: Observations, random: Random): Histor
     for (const trouble of [...(hasLimitsAndFaults(observations) ? [THROTTLED] : []), DEGRADED, DOWN]) {
       best = better(best, grown(best.latest.parameters, best.latest.dooms, trouble));
     }
-    best = regularised(best);
+    best = regularised(graded(best));
   }
 
   return listOf(HISTORIES, () => {
@@ -81,15 +108,25 @@ function scored(sampler: Sampler): Candidate {
   return { sampler, latest: itemAt(histories, SCORED_SWEEPS - 1), score: mean(histories.map(({ score }) => score)) };
 }
 
-/**
- * The troubled state that holds the most failures, if its stays are seen too seldom for their ends to be plain. The
- * spread of their lengths then matters.
- */
-function seldomSeenState({ parameters, path }: History): number | null {
-  const plainlySeen = 40;
-  const seen = parameters.mixes.map((_, state) => path.filter((each) => each === state).length);
-  const failures = parameters.mixes.map((mix, state) => (state === 0 ? 0 : itemAt(seen, state) * sum(mix.slice(1))));
-  const state = failures.indexOf(Math.max(...failures));
+/** The troubled state, which is any but the first, with the highest score. Null if none scores above `least`. */
+function topState({ parameters, path }: History, least: number, scoreOf: (seen: number, failing: number) => number) {
+  const scores = parameters.mixes.map((mix, state) =>
+    state === 0 ? least : scoreOf(path.filter((each) => each === state).length, 1 - itemAt(mix, 0)),
+  );
+  const state = scores.indexOf(Math.max(...scores));
+  return state === 0 ? null : state;
+}
+
+/** The troubled state whose results vary most, if they vary enough to hide two grades. */
+function mostMixedState(history: History): number | null {
+  return topState(history, ENOUGH_VARIANCE, (seen, failing) => seen * failing * (1 - failing));
+}
+
+/** The state with the most failures, if it is seen so seldom that the spread of its lengths matters. */
+function seldomSeenState(history: History): number | null {
+  const { path } = history;
+  const state = topState(history, 0, (seen, failing) => seen * failing);
+  const seen = path.filter((each) => each === state).length;
   const stays = path.filter((each, index) => each === state && path[index - 1] !== state).length;
-  return state > 0 && itemAt(seen, state) < plainlySeen * stays ? state : null;
+  return seen < PLAINLY_SEEN * stays ? state : null;
 }

@@ -42,8 +42,9 @@ export function holdHabits(attempts: readonly RecordedAttempt[]): HoldHabits {
     else if (next.atMs >= untilMs && next.atMs < untilMs + waitMs + grainMs) lifted.push(next.retryAfterMs === null);
   }
   const varies = asked.length < 3 || asked.some(({ waitMs }) => waitMs !== longestMs);
-  const binds = isReliable(refused);
-  return { binds, countsDown: binds && varies && isReliable(lifted), grainMs, longestMs };
+  const countsDown = varies && isReliable(refused) && isReliable(lifted);
+  // A fixed wait is mostly borne out just because limits last a while, so it must have no exception to be believed.
+  return { binds: countsDown || !refused.includes(false), countsDown, grainMs, longestMs };
 }
 
 function isReliable(cases: readonly boolean[]): boolean {

@@ -1,6 +1,7 @@
-import { clamp, countUpTo, itemAt, median } from "../numbers";
+import { clamp, countUpTo, itemAt, median, remembered } from "../numbers";
 import { drawAt, mix, pick, randomFrom } from "../random";
 import { type Answer, type RecordedAttempt, type RecordedDispatch, SUCCESS } from "../record/types";
+import { type Coincidence, coincidenceOf } from "./coincidence";
 import { Donors } from "./donors";
 import { fitHistories } from "./fit";
 import { type Hold, type HoldHabits, holdHabits, holdOf } from "./holds";
@@ -26,6 +27,8 @@ export interface Question {
   outputTokens: number | null;
   /** A wait that this leg asked of this dispatch. */
   hold: Hold | null;
+  /** The leg that the dispatch has fallen back from. */
+  leaving: LegHealth | null;
 }
 
 /** Traffic is near an instant if it is within ten of the leg's usual gaps, but always within these bounds. */
@@ -45,6 +48,7 @@ export class LegHealth {
   private readonly habits: HoldHabits;
   private readonly suspects: Map<RecordedDispatch, number>;
   private readonly nearMs: number;
+  private readonly coincidences = new Map<History, Coincidence | null>();
 
   constructor(
     readonly observations: Observations,
@@ -96,7 +100,9 @@ export class LegHealth {
     const hold = this.habits.binds ? laterOf(question.hold, holdAt(attempts[next - 1])) : null;
     if (hold && atMs < hold.untilMs - this.habits.grainMs) return this.askingUntil(hold.answer, hold.untilMs, atMs);
 
-    const state = stateAt(this.historyOf(luck), times, next, atMs, mix(luck.key, this.key));
+    const runKey = mix(luck.key, this.key);
+    const shared = question.leaving && this.coincidenceWith(question.leaving, luck)?.(atMs, runKey);
+    const state = shared ?? stateAt(this.historyOf(luck), times, next, atMs, runKey);
     const answer = this.answerIn(state, question);
     if (answer.retryAfterMs === null || answer.result === SUCCESS || !this.habits.countsDown) return answer;
 
@@ -121,6 +127,13 @@ export class LegHealth {
     if (result !== 0) return donor;
     const latencyMs = this.donors.latencyFor(donor, outputTokens);
     return { result: SUCCESS, latencyMs, retryAfterMs: null, cost: donor.cost, costIsWhole: donor.costIsWhole };
+  }
+
+  private coincidenceWith(first: LegHealth, luck: Luck): Coincidence | null {
+    const timelineOf = (leg: LegHealth) => ({ times: leg.observations.times, history: leg.historyOf(luck) });
+    return remembered(this.coincidences, first.historyOf(luck), () =>
+      coincidenceOf(timelineOf(first), timelineOf(this)),
+    );
   }
 
   private answerIn(state: number, question: Question): Answer {

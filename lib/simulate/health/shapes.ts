@@ -18,6 +18,8 @@ export const DEGRADED: Trouble = { failing: 0.4, shows: "any" };
 
 /** Every guess leaves some room for the results, and the moves, that it does not expect. */
 const ROOM = 0.02;
+/** The odds of success in the two halves of a split state start this many times above and below its own. */
+const GRADE = 1.7;
 
 function resultCounts({ results, seen }: Observations): number[] {
   const counts = listOf(results.length, () => 0);
@@ -99,4 +101,18 @@ export function withStages(base: Parameters, state: number, stages: number): Par
     ...added.map((_, stage) => (stage === added.length - 1 ? [...exits, ...added] : onwardTo(size + stage + 1))),
   ];
   return { ...base, rates, mixes: [...base.mixes, ...added.map(() => itemAt(base.mixes, state))] };
+}
+
+/** The model with a state split into a milder one and a worse one, which pass into each other. */
+export function withGrades(base: Parameters, state: number): Parameters {
+  const exits = itemAt(base.rates, state);
+  const shared = (row: readonly number[]) => [...row.with(state, itemAt(row, state) / 2), itemAt(row, state) / 2];
+  const rates = base.rates.map((row, from) => (from === state ? [...row, sum(exits)] : shared(row)));
+  const mix = itemAt(base.mixes, state);
+  const withOdds = (factor: number) => normalised(mix.with(0, itemAt(mix, 0) * factor));
+  return {
+    ...base,
+    rates: [...rates, [...exits.with(state, sum(exits)), 0]],
+    mixes: [...base.mixes.with(state, withOdds(GRADE)), withOdds(1 / GRADE)],
+  };
 }

@@ -28,16 +28,21 @@ export function inferRoutes(dispatches: readonly RecordedDispatch[], legFor: (le
 
 /** A dispatch that met an open circuit does not name the leg that it wanted: take the latest one of its kind. */
 function inferFirstLegs(dispatches: readonly RecordedDispatch[]): void {
-  const latest = new Map<string, Leg>();
+  /** For each kind of dispatch, the last two legs that it started on. */
+  const latest = new Map<string, Leg[]>();
   for (const dispatch of dispatches) {
     const [first] = dispatch.attempts;
     const kin = [`session ${dispatch.sessionId} ${dispatch.purpose}`, `runtime ${dispatch.runtime}`];
     if (first && first.reason !== "route_fallback") {
       dispatch.firstLeg = first.leg;
-      for (const key of kin) latest.set(key, first.leg);
+      for (const key of kin) {
+        const previous = latest.get(key)?.[0];
+        if (previous !== first.leg) latest.set(key, previous ? [first.leg, previous] : [first.leg]);
+      }
     } else {
-      const guesses = kin.map((key) => latest.get(key));
-      dispatch.firstLeg = guesses.find((leg) => leg !== undefined) ?? first?.leg ?? null;
+      const nextPass = dispatch.attempts.filter(({ reason }) => reason === "endurance_retry").map(({ leg }) => leg);
+      const guesses = [...nextPass, ...kin.flatMap((key) => latest.get(key) ?? [])];
+      dispatch.firstLeg = guesses.find((leg) => leg !== first?.leg) ?? first?.leg ?? null;
     }
   }
 }

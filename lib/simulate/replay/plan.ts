@@ -6,7 +6,10 @@ import type { FormerPolicy, Recording } from "../record/types";
 /** The policy being tried, beside the one that some dispatches ran under. */
 export interface Change {
   policy: Policy;
-  /** Keys that the record leaves unknown are taken to be unchanged. Its ladder is each dispatch's `fallbacks`. */
+  /**
+   * Keys that the record leaves unknown are taken to be unchanged, but for a breaker and a ceiling: those that were not
+   * stated count as outside the policy. Its ladder is each dispatch's `fallbacks`.
+   */
   former: Policy;
   /** Whether `former` is known in whole, from a named preset or a runtime's defaults. */
   known: boolean;
@@ -27,7 +30,7 @@ export function planOf(resolved: Policy, recording: Recording): Plan {
   const changes = new Map<FormerPolicy, Change>();
   const changeFrom = ({ keys, whole, declared }: FormerPolicy): Change => ({
     policy,
-    former: { ...(whole ?? withKeys(policy, keys)), ladder: null },
+    former: { ...(whole ?? withKeys({ ...policy, breaker: null, session_ceiling_usd: null }, keys)), ladder: null },
     known: whole !== null,
     declared,
     stated: keys,

@@ -13,9 +13,10 @@ export function settleAsRecorded(walk: Walk, setting: Setting, failure: Failure)
   const unchanged = isSameOutlook(now, before);
 
   const [soonest] = now;
+  const asRecorded = now.some((decision) => decision.action === "stop" && decision.stop === dispatch.stop);
   if (soonest.action === "stop") {
-    const stopsEitherWay = unchanged && (change.known || dispatch.outcome === "failed");
-    if (stopsEitherWay || soonest.stop === dispatch.stop) finishAsRecorded(walk);
+    const stopsEitherWay = change.known ? unchanged : dispatch.outcome === "failed";
+    if (stopsEitherWay || asRecorded) finishAsRecorded(walk);
     else stopWith(walk, soonest.stop);
     return true;
   }

@@ -106,10 +106,7 @@ function needsSharedTime(dispatches: readonly RecordedDispatch[], plan: Plan, an
   const { policy } = plan;
   const changes = [...new Set(dispatches.map(({ former }) => former))].map(plan.changeFrom);
   const matters = (key: "breaker" | "session_ceiling_usd") =>
-    changes.some(({ former, known, stated }) => {
-      if (!isSame(former[key], policy[key])) return true;
-      return policy[key] !== null && (anyChanged || (!known && stated[key] === undefined));
-    });
+    changes.some(({ former }) => !isSame(former[key], policy[key]) || (policy[key] !== null && anyChanged));
   if (matters("session_ceiling_usd")) return true;
   if (!matters("breaker")) return false;
 
