@@ -1,4 +1,6 @@
-import type { Billing, Leg, Reason, Stop } from "@/lib/ledger/words";
+import type { Billing, Reason, Stop } from "@/lib/ledger/words";
+
+export { legName } from "@/lib/ledger/leg";
 
 export const GLOSSARY = {
   dispatch: "One unit of work that a runtime wanted from a model. It takes one attempt, or several.",
@@ -55,8 +57,3 @@ export const INFERENCES = {
   time: "Inferred: worked out from another recorded time and the known latencies and waits.",
   arrival: "The record had no time. This is when Legwork received it.",
 } as const;
-
-export function legName({ provider, model }: Leg): string {
-  if (provider === null) return model ?? "an unknown leg";
-  return `${provider}/${model ?? "unknown model"}`;
-}

@@ -28,3 +28,8 @@ export function legOf({ provider, model }: Leg): Leg {
 export function legKey({ provider, model }: Leg): string {
   return JSON.stringify([provider, model]);
 }
+
+export function legName({ provider, model }: Leg): string {
+  if (provider === null) return model ?? "an unknown leg";
+  return `${provider}/${model ?? "unknown model"}`;
+}
