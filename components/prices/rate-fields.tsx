@@ -2,7 +2,7 @@ import type { Bucket } from "@/lib/pricing/price";
 import type { RatesDraft } from "./price-draft";
 import { TextField } from "./text-field";
 
-const FIELDS: { bucket: Bucket; label: string; required?: boolean }[] = [
+export const RATE_FIELDS: { bucket: Bucket; label: string; required?: boolean }[] = [
   { bucket: "input", label: "Input", required: true },
   { bucket: "output", label: "Output", required: true },
   { bucket: "cache_read", label: "Cache read" },
@@ -20,7 +20,7 @@ interface Props {
 export function RateFields({ rates, focused = false, onChange }: Props) {
   return (
     <div className="grid grid-cols-3 gap-2 sm:grid-cols-5">
-      {FIELDS.map(({ bucket, label, required }) => (
+      {RATE_FIELDS.map(({ bucket, label, required }) => (
         <TextField
           key={bucket}
           label={label}
