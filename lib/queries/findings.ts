@@ -1,0 +1,58 @@
+import type { Database } from "@/lib/db/database";
+import { findingsIn } from "@/lib/findings/findings";
+import { type FilterInput, TAG_PREFIX } from "@/lib/wire/filter";
+import type { Finding, FindingsReply } from "@/lib/wire/finding";
+import { formatInstant } from "@/lib/wire/instant";
+import { listDispatches, type Page, type PricedDispatch } from "./dispatches";
+import type { Filter } from "./filter";
+import type { Scope } from "./scope";
+
+export const MOST_DISPATCHES = 20_000;
+const MOST_ATTEMPTS = 100_000;
+/** Each page is a transaction of its own, so others get the embedded database's one connection in between. */
+const PAGE_SIZE = 500;
+
+export async function findings(db: Database, scope: Scope, limit = MOST_DISPATCHES): Promise<FindingsReply> {
+  const { dispatches, truncated } = await newest(db, scope, limit);
+  const wider = dispatches.length > 0 ? blindToResults(scope.filter) : null;
+  const backdrop = wider ? await newest(db, { ...scope, filter: wider }, limit) : { dispatches, truncated };
+
+  // Where the backdrop ends first, older dispatches would be judged by some rules and not by others.
+  const oldestMs = backdrop.truncated ? backdrop.dispatches.at(-1)?.startedAt : undefined;
+  const read = dispatches.filter(({ startedAt }) => oldestMs === undefined || startedAt >= oldestMs);
+  return {
+    rows: findingsIn(read, backdrop.dispatches).map((finding) => within(scope.filter, finding)),
+    dispatches_read: read.length,
+    truncated: truncated || read.length < dispatches.length,
+    read_from: formatInstant(oldestMs ?? read.at(-1)?.startedAt ?? null),
+  };
+}
+
+async function newest(db: Database, scope: Scope, limit: number) {
+  const dispatches: PricedDispatch[] = [];
+  let attempts = 0;
+  let next: Page["next"] = null;
+  do {
+    const size = Math.min(PAGE_SIZE, limit - dispatches.length);
+    const page: Page = await listDispatches(db, scope, { order: "newest", limit: size, after: next ?? undefined });
+    dispatches.push(...page.rows);
+    attempts += page.rows.reduce((sum, row) => sum + row.attempts.length, 0);
+    next = page.next;
+  } while (next && dispatches.length < limit && attempts < MOST_ATTEMPTS);
+  return { dispatches, truncated: next !== null };
+}
+
+/** The filter without what selects by result, or null if nothing does. A leg does too: fallbacks follow failures. */
+function blindToResults(filter: Filter): Filter | null {
+  const { outcome, stop, ...dispatch } = filter.dispatch;
+  return outcome || stop || Object.keys(filter.attempt).length > 0 ? { ...filter, dispatch, attempt: {} } : null;
+}
+
+/** Conditions on attempts are not carried over: they may have held for another attempt than the finding's. */
+function within({ dispatch, tags }: Filter, finding: Finding): Finding {
+  const asked: FilterInput = {
+    ...dispatch,
+    ...Object.fromEntries(tags.map(([key, values]) => [TAG_PREFIX + key, values])),
+  };
+  return { ...finding, evidence: { ...finding.evidence, filter: { ...asked, ...finding.evidence.filter } } };
+}

@@ -1,0 +1,65 @@
+import { expect, it } from "vitest";
+import { ok, receipts, refused, times } from "../findings/traffic";
+import { onEachDatabase } from "../support/api";
+
+const PRICE = { model: "acme-4", input: 3, output: 15 };
+
+function queryOf(filter) {
+  return new URLSearchParams(
+    Object.entries(filter).flatMap(([key, values]) => [values].flat().map((one) => [key, one])),
+  );
+}
+
+onEachDatabase((api) => {
+  const rulesIn = async (query = "") => (await api.get(`findings?${query}`)).rows.map(({ rule }) => rule);
+
+  it("finds an ignored Retry-After in one receipt", async () => {
+    const early = { settlement: "failed", status: 429, retry_after_ms: 30_000, delay_ms: 2000 };
+    await api.ingest({ attempts: [early, { settlement: "ok" }] });
+    expect(await rulesIn()).toEqual(["retry_after_ignored"]);
+  });
+
+  it("finds stacked retries in one receipt", async () => {
+    await api.ingest({ policy: { max_retries: 3 }, attempts: times(12, { settlement: "failed" }) });
+    expect(await rulesIn()).toEqual(["stacked_retries"]);
+  });
+
+  it("puts an outage first, with evidence that lists its dispatches and keeps the filter", async () => {
+    const attemptsAt = (index) => [index >= 400 && index < 600 ? refused(503) : ok()];
+    await api.ingest(receipts(700, (index) => ({ tags: { half: String(index % 2) }, attempts: attemptsAt(index) })));
+    expect(await rulesIn()).toEqual(["outage", "unpriced_model"]);
+
+    const [{ dispatches, evidence }] = (await api.get("findings?tag.half=1")).rows;
+    const listed = (await api.dispatches(queryOf(evidence.filter))).map(({ id }) => id);
+    expect([dispatches, listed.length]).toEqual([100, 100]);
+    expect(listed).toEqual(expect.arrayContaining(evidence.dispatch_ids));
+    expect(await rulesIn("status=503")).toEqual(["outage"]);
+  });
+
+  it("does not take the failures that a filter picks out for an outage", async () => {
+    await api.ingest(receipts(300, (index) => ({ attempts: [index % 5 === 0 ? refused(503) : ok()] })));
+    expect(await api.get("findings?outcome=failed")).toMatchObject({ rows: [], dispatches_read: 60 });
+    expect(await rulesIn("status=503")).toEqual([]);
+  });
+
+  it("drops an unpriced model once it has a price, and sees no other project", async () => {
+    await api.ingest(receipts(2, { attempts: [ok()] }));
+    const empty = { rows: [], dispatches_read: 0, truncated: false, read_from: null };
+    expect(await api.inNewProject().get("findings")).toEqual(empty);
+    expect(await rulesIn()).toEqual(["unpriced_model"]);
+    await api.post("prices", PRICE);
+    expect(await rulesIn()).toEqual([]);
+  });
+
+  it("reads only the newest past its limit, and says so", async () => {
+    await api.ingest(receipts(10, { attempts: [ok()] }));
+    expect(await api.get("findings?newest=4")).toMatchObject({
+      rows: [{ dispatches: 4 }],
+      dispatches_read: 4,
+      truncated: true,
+      read_from: "2026-06-01T00:00:06.000Z",
+    });
+    expect(await api.get("findings?newest=10")).toMatchObject({ dispatches_read: 10, truncated: false });
+    expect((await api.call("GET", "findings?newest=0")).status).toBe(400);
+  });
+});
