@@ -4,27 +4,35 @@ import { startProduct } from "../support/product";
 import { startMock } from "./outage-mock";
 import { recordedCall } from "./recorded-call";
 
-const CALLS = 100;
-const GAP_MS = 70;
-// Three retries span about 3 s, so they rescue the calls of the outage's last 3 s and not those before.
-const OUTAGE = { fromMs: 1000, toMs: 5500 };
-const MAX_RETRIES = [0, 3];
+// Three retries span about 3 s, so they outlast the outage for the rush at its end, and not for its first calls.
+const PHASES = [
+  { down: false, calls: 15, gapMs: 70 },
+  { down: true, calls: 25, gapMs: 150 },
+  { down: true, calls: 40, gapMs: 20 },
+  { down: false, calls: 20, gapMs: 150 },
+];
+const CALLS = PHASES.reduce((sum, phase) => sum + phase.calls, 0);
 
-/** Both clients run side by side on one timetable, so a busy machine delays them alike and they meet one outage. */
+/**
+ * Each call is made twice, side by side: with no retries and with three. A phase ends when its calls without retries
+ * are answered and not by the clock, so a busy machine cannot move a call out of the outage.
+ */
 async function driveThroughOutage() {
-  let startMs = Infinity;
-  const elapsedMs = () => performance.now() - startMs;
-  const { baseURL, stop } = await startMock(() => elapsedMs() >= OUTAGE.fromMs && elapsedMs() < OUTAGE.toMs);
-  const callsUnder = (maxRetries) =>
-    Array.from({ length: CALLS }, async (_, index) => {
-      await sleep(index * GAP_MS);
-      return recordedCall({ id: `call-${index}`, baseURL, maxRetries });
-    });
+  let isDown = false;
+  const { baseURL, stop } = await startMock(() => isDown);
+  const [unretried, retried] = [[], []];
   try {
-    await recordedCall({ id: "warm-up", baseURL, maxRetries: 0 });
-    startMs = performance.now();
-    const runs = MAX_RETRIES.map(async (maxRetries) => [maxRetries, await Promise.all(callsUnder(maxRetries))]);
-    return new Map(await Promise.all(runs));
+    for (const [phase, { down, calls, gapMs }] of PHASES.entries()) {
+      isDown = down;
+      for (let index = 0; index < calls; index += 1) {
+        const due = sleep(index * gapMs);
+        const call = (maxRetries) => due.then(() => recordedCall({ id: `${phase}-${index}`, baseURL, maxRetries }));
+        retried.push(call(3));
+        unretried.push(call(0));
+      }
+      await Promise.all(unretried);
+    }
+    return { 0: await Promise.all(unretried), 3: await Promise.all(retried) };
   } finally {
     stop();
   }
@@ -34,7 +42,7 @@ describe("the real openai client, through a short outage", () => {
   let product;
   let receipts;
   const failuresUnder = (maxRetries) =>
-    receipts.get(maxRetries).filter(({ attempts }) => attempts.at(-1).settlement !== "ok").length;
+    receipts[maxRetries].filter(({ attempts }) => attempts.at(-1).settlement !== "ok").length;
 
   async function post(route, project, body) {
     const request = { method: "POST", headers: { "content-type": "application/json" }, body: JSON.stringify(body) };
@@ -53,7 +61,7 @@ describe("the real openai client, through a short outage", () => {
 
   it("never retries sooner than the openai-6 preset says, nor more often", () => {
     const shortestMs = [375, 750, 1500];
-    const waits = receipts.get(3).flatMap(({ attempts }) => attempts.slice(0, -1).map((a, n) => [n, a.delay_ms]));
+    const waits = receipts[3].flatMap(({ attempts }) => attempts.slice(0, -1).map((a, n) => [n, a.delay_ms]));
     expect(new Set(waits.map(([retry]) => retry))).toEqual(new Set([0, 1, 2]));
     // A timer is set against the time at which the event loop last woke, so it can seem to fire early.
     expect(waits.filter(([retry, waitMs]) => waitMs < shortestMs[retry] - 50)).toEqual([]);
@@ -66,7 +74,7 @@ describe("the real openai client, through a short outage", () => {
     "with maxRetries %i leaves receipts that predict its failures with %i, within a tenth of the calls",
     async (ran, asked) => {
       const project = `ran-with-${ran}`;
-      expect(await post("ingest", project, receipts.get(ran))).toMatchObject({ accepted: CALLS });
+      expect(await post("ingest", project, receipts[ran])).toMatchObject({ accepted: CALLS });
       const { recorded, simulated } = await post("simulate", project, {
         policy: { preset: "openai-6", max_retries: asked },
       });
