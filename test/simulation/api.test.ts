@@ -1,0 +1,117 @@
+import { expect, it, vi } from "vitest";
+import { simulate } from "@/lib/simulate/simulate";
+import { simulatorProcess } from "@/lib/simulation/process";
+import { simulatePolicy } from "@/lib/simulation/simulations";
+import { runTraffic } from "@/lib/synthetic/run";
+import { SCENARIOS, worldOf } from "@/lib/synthetic/scenarios";
+import { HASTY, POLICIES } from "../bench/pairs";
+import { at, B, healthy, ok, PLAIN, refused } from "../simulate/receipts";
+import { figuresIn, windowOver } from "../simulate/windows";
+import { onEachDatabase } from "../support/api";
+import { MURMUR_TRACE, VAKYARTHA_LEDGER, VAKYARTHA_RECEIPTS } from "../support/samples";
+
+vi.setConfig({ testTimeout: 60_000, hookTimeout: 120_000 });
+
+const { receipts } = runTraffic(worldOf(SCENARIOS.mixture, { seed: 5, dispatches: 1200 }), HASTY);
+const usage = { input_tokens: 1_000_000, output_tokens: 0 };
+const rescued = at(30, [refused(503, { delay_ms: 1000 }), ok({ reason: "retry", usage })], { purpose: "plan" });
+
+onEachDatabase((api) => {
+  const run = (policy, rest = {}) => api.post("simulate", { policy, ...rest });
+
+  it.each([
+    ["Murmur's trace", MURMUR_TRACE],
+    ["Vakyartha's ledger", VAKYARTHA_LEDGER],
+    ["Vakyartha's receipts", VAKYARTHA_RECEIPTS],
+  ])("reproduces the summary of %s under its recorded policy", async (_, text) => {
+    await api.ingest(text);
+    const reply = await run((await run({})).recorded_policy.policy);
+    const { dispatches, attempts, outcomes, stops, waiting_ms, spend } = await api.summary();
+    expect(figuresIn(reply)).toEqual(reply.recorded);
+    expect(reply).toMatchObject({
+      dispatches,
+      recorded: { attempts, outcomes, stops, waiting_ms, spend_usd: spend.known_usd },
+    });
+  });
+
+  it("answers from the database just as from the receipts, and differently for another seed", async () => {
+    await api.ingest(receipts);
+    const policy = POLICIES["6 patient retries"];
+    const reply = await run(policy);
+    expect(reply).toEqual(simulate(windowOver(receipts), policy));
+    expect(await run(policy, { seed: 1, filter: {} })).toEqual(reply);
+    expect((await run(policy, { seed: 2 })).simulated).not.toEqual(reply.simulated);
+  });
+
+  it("replays what the filter selects, learns from the rest, and sees no other project", async () => {
+    await api.ingest([rescued, ...healthy(0, 100, B, refused(503))]);
+    const reply = await run({ ...PLAIN, max_retries: 0, ladder: [B] }, { filter: { purpose: "plan" } });
+    expect(reply).toMatchObject({ dispatches: 1, evidence: { replayed: 1, modelled: 1, unsupported: 0 } });
+    expect(reply.simulated.failed).toBeGreaterThan(0.9);
+    expect((await run(PLAIN, { filter: { status: "503", model: "large" } })).recorded.attempts).toBe(2);
+    expect((await api.inNewProject().post("simulate", { policy: {} })).dispatches).toBe(0);
+  });
+
+  it("notices new records and new prices", async () => {
+    await api.ingest(rescued);
+    expect(await run(PLAIN)).toMatchObject({ dispatches: 1, simulated: { spend_usd: null } });
+    const { id } = await api.post("prices", { model: "large", input: 3, output: 15 });
+    expect((await run(PLAIN)).simulated.spend_usd).toBe("3");
+    await api.ingest(at(31, [ok({ usage })]));
+    expect(await run(PLAIN)).toMatchObject({ dispatches: 2, simulated: { spend_usd: "6" } });
+    await api.ok("DELETE", `prices/${id}`);
+    expect((await run(PLAIN)).simulated.spend_usd).toBeNull();
+  });
+
+  it("samples past its limit, scales up, and says so", async () => {
+    await api.ingest(receipts);
+    const caller = { db: api.db, project: api.project, limit: { dispatches: 600, attempts: 10_000 } };
+    const reply = await simulatePolicy(caller, { policy: HASTY });
+    const { attempts } = await api.summary();
+    expect(reply).toMatchObject({ dispatches: 1200, sampling: { limit: 600 } });
+    expect(Math.abs(reply.sampling.sampled - 600)).toBeLessThan(60);
+    expect(Math.abs(reply.recorded.attempts / attempts - 1)).toBeLessThan(0.1);
+    expect(reply.simulated.failed_interval[1]).toBeGreaterThan(reply.simulated.failed);
+    expect(reply.warnings).toContainEqual(expect.stringContaining("random sample"));
+  });
+
+  it("shows one dispatch under another policy, whether or not the filter holds it", async () => {
+    await api.ingest([rescued, ...healthy(0, 100)]);
+    const request = { id: "d30", policy: { ...PLAIN, backoff: { initial_ms: 5000, jitter: [1, 1] } } };
+    const reply = await api.post("simulate/dispatch", request);
+    expect(reply).toMatchObject({ recorded: { duration_ms: 1600 }, simulated: { outcome: "ok", duration_ms: 5600 } });
+    expect(reply.attempts).toMatchObject([{ evidence: "replayed" }, { evidence: "modelled", offset_ms: 5100 }]);
+    expect(await api.post("simulate/dispatch", { ...request, filter: { purpose: "other" } })).toEqual(reply);
+    expect((await api.call("POST", "simulate/dispatch", { ...request, id: "gone" })).status).toBe(404);
+  });
+
+  it("searches", async () => {
+    await api.ingest(receipts);
+    const { best, recorded } = await api.post("simulate/search", { runtime: "xeno", limits: { spend_increase: 0.2 } });
+    expect(best.failed).toBeLessThan(recorded.failed);
+  });
+
+  it("starts its process again after losing it", async () => {
+    await api.ingest(rescued);
+    const before = await run(PLAIN);
+    process.kill(simulatorProcess().pid, "SIGKILL");
+    await vi.waitUntil(() => simulatorProcess().pid === undefined, { timeout: 10_000 });
+    expect(await run(PLAIN)).toEqual(before);
+  });
+
+  it.each([
+    ["simulate", { policy: { max_retries: -1 } }, "policy.max_retries"],
+    ["simulate", { policy: { backof: {} } }, "policy.backof"],
+    ["simulate", {}, "policy"],
+    ["simulate", { policy: {}, seed: 0.5 }, "seed"],
+    ["simulate", { policy: {}, filter: { colour: "red" } }, "colour"],
+    ["simulate", { policy: {}, filters: {} }, "filters"],
+    ["simulate/search", { runtime: "thrall" }, "runtime"],
+    ["simulate/search", { limits: { p95_ms: -1 } }, "limits.p95_ms"],
+    ["simulate/dispatch", { policy: {} }, "id"],
+  ])("%s refuses %j, naming %s", async (path, body, key) => {
+    const reply = await api.call("POST", path, body);
+    expect(reply.status).toBe(400);
+    expect(reply.body.detail).toContain(key);
+  });
+});
