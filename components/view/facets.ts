@@ -2,6 +2,7 @@ import { TONES } from "@/components/ledger/tones";
 import { STOP_WORDS } from "@/components/ledger/words";
 import { REASONS, STOPS } from "@/lib/ledger/words";
 import { type AttemptFilterKey, type DispatchFilterKey, TAG_PREFIX } from "@/lib/wire/filter";
+import { SEQUELS, type Sequel } from "@/lib/wire/retries";
 
 type FacetKey = DispatchFilterKey | AttemptFilterKey;
 
@@ -24,7 +25,18 @@ export const FACETS: Record<FacetKey, Facet> = {
   purpose: { label: "Purpose", values: "open" },
   runtime: { label: "Runtime", values: "open" },
   session: { label: "Session", values: "open" },
+  attempts: { label: "Attempts", values: "closed" },
+  wait: { label: "Retry-After", values: "closed" },
+  prefix: { label: "Prompt prefix", values: "open" },
   q: { label: "Error text", values: "typed" },
+};
+
+export const SEQUEL_LABELS: Record<Sequel, string> = {
+  honoured: "Waited long enough",
+  too_soon: "Retried too soon",
+  unrecorded: "Wait not recorded",
+  moved_on: "Moved to another leg",
+  gave_up: "Made no further attempt",
 };
 
 /** The reasons of every attempt but a first: a dispatch that has one was retried. */
@@ -39,6 +51,8 @@ export function valueLabel(key: string, value: string): string {
   if (value === "") return "none";
   const tone = (key === "outcome" || key === "settlement") && Object.entries(TONES).find(([name]) => name === value);
   if (tone) return tone[1].label;
+  const sequel = key === "wait" && SEQUELS.find((known) => known === value);
+  if (sequel) return SEQUEL_LABELS[sequel];
   const stop = key === "stop" && STOPS.find((known) => known === value);
   return stop ? STOP_WORDS[stop].label : value;
 }

@@ -9,6 +9,8 @@ const ABOUT: Record<(typeof LIST_FILTERS)[number], string> = {
   purpose: "with this purpose",
   outcome: "with this outcome",
   stop: "that stopped for this reason",
+  attempts: "that made exactly this many attempts",
+  prefix: "with this prompt prefix digest",
   provider: "with an attempt on this provider",
   model: "with an attempt on this model",
   settlement: "with an attempt that settled so",
@@ -16,6 +18,7 @@ const ABOUT: Record<(typeof LIST_FILTERS)[number], string> = {
   status: "with an attempt that got this HTTP status",
   billing: "with an attempt in this billing state",
   reason: "with an attempt made for this reason",
+  wait: "with a Retry-After that was honoured, too_soon, unrecorded, moved_on or gave_up",
   q: "with an error that holds this text",
 };
 

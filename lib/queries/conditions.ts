@@ -10,9 +10,25 @@ export const DISPATCH_COLUMNS: Record<DispatchFilterKey, Column> = {
   purpose: dispatches.purpose,
   outcome: dispatches.outcome,
   stop: dispatches.stop,
+  attempts: dispatches.attemptCount,
+  prefix: dispatches.prefixDigest,
 };
 
-export const ATTEMPT_COLUMNS: Record<Exclude<AttemptFilterKey, "q">, Column> = {
+/** What followed an attempt that carried a Retry-After, as one of `SEQUELS`. Null for any other attempt. */
+export const SEQUEL = sql`(case when ${attempts.retryAfterMs} is not null then coalesce((
+  select case
+    when (following.provider, following.leg_model) is distinct from (${attempts.provider}, ${attempts.legModel})
+      then 'moved_on'
+    when ${attempts.delayMs} is null then 'unrecorded'
+    when ${attempts.delayMs} < ${attempts.retryAfterMs} then 'too_soon'
+    else 'honoured'
+  end
+  from ${attempts} as following
+  where following.project_id = ${attempts.projectId} and following.dispatch_id = ${attempts.dispatchId}
+    and following.ordinal = ${attempts.ordinal} + 1
+), 'gave_up') end)`;
+
+export const ATTEMPT_COLUMNS: Record<Exclude<AttemptFilterKey, "q">, Column | SQL> = {
   provider: attempts.provider,
   model: attempts.legModel,
   settlement: attempts.settlement,
@@ -20,6 +36,7 @@ export const ATTEMPT_COLUMNS: Record<Exclude<AttemptFilterKey, "q">, Column> = {
   status: attempts.status,
   billing: attempts.billing,
   reason: attempts.reason,
+  wait: SEQUEL,
 };
 
 /** Joins attempts to their dispatch. */
@@ -65,7 +82,10 @@ export function matching(value: Column | SQL, wanted: readonly string[] | undefi
   return or(inArray(sql`${value}`, named), wanted.includes("") ? isNull(value) : undefined);
 }
 
-function matchingEach(columns: Record<string, Column>, wanted: Partial<Record<string, string[]>>): (SQL | undefined)[] {
+function matchingEach(
+  columns: Record<string, Column | SQL>,
+  wanted: Partial<Record<string, string[]>>,
+): (SQL | undefined)[] {
   return Object.entries(columns).map(([key, column]) => matching(column, wanted[key]));
 }
 

@@ -14,6 +14,7 @@ import {
   TAG_PREFIX,
   TIME_FILTERS,
 } from "@/lib/wire/filter";
+import { SEQUELS } from "@/lib/wire/retries";
 
 /** A checked filter. Each list means "or", and the empty string in one matches a missing value. */
 export interface Filter {
@@ -34,6 +35,7 @@ const WORDS: Partial<Record<string, readonly string[]>> = {
   domain: DOMAINS,
   billing: BILLINGS,
   reason: REASONS,
+  wait: SEQUELS,
 };
 
 export function parseFilter(input: FilterInput): Filter {
@@ -71,6 +73,8 @@ function checkedValue(key: string, value: unknown): string {
   if (words && !words.includes(value)) throw invalid(key, `expected one of ${words.join(", ")}, got ${shown(value)}`);
   if (key === "status" && !/^[1-5]\d\d$/.test(value))
     throw invalid(key, `expected an HTTP status, got ${shown(value)}`);
+  if (key === "attempts" && !/^\d{1,4}$/.test(value))
+    throw invalid(key, `expected a count under 10000, got ${shown(value)}`);
   return key === "model" ? undatedModel(value) : value;
 }
 

@@ -44,8 +44,10 @@ async function newest(db: Database, scope: Scope, limit: number) {
 
 /** The filter without what selects by result, or null if nothing does. A leg does too: fallbacks follow failures. */
 function blindToResults(filter: Filter): Filter | null {
-  const { outcome, stop, ...dispatch } = filter.dispatch;
-  return outcome || stop || Object.keys(filter.attempt).length > 0 ? { ...filter, dispatch, attempt: {} } : null;
+  const { outcome, stop, attempts, ...dispatch } = filter.dispatch;
+  return outcome || stop || attempts || Object.keys(filter.attempt).length > 0
+    ? { ...filter, dispatch, attempt: {} }
+    : null;
 }
 
 /** Conditions on attempts are not carried over: they may have held for another attempt than the finding's. */

@@ -1,11 +1,10 @@
 import { and, type SQL, sql } from "drizzle-orm";
 import { type Database, readTogether } from "@/lib/db/database";
 import { attempts, dispatches } from "@/lib/db/schema";
-import type { LegStopRow, ReachRow, RetriesReply, WaitRow } from "@/lib/wire/retries";
-import { attemptCondition, dispatchCondition, OF_DISPATCH, selectedDispatches } from "./conditions";
+import type { LegStopRow, ReachRow, RetriesReply, Sequel, WaitRow } from "@/lib/wire/retries";
+import { attemptCondition, dispatchCondition, OF_DISPATCH, SEQUEL, selectedDispatches } from "./conditions";
 import type { Scope } from "./scope";
 
-type Sequel = Exclude<keyof RetriesReply["waits"], "rows">;
 type WaitCount = Omit<WaitRow, "too_soon"> & { sequel: Sequel };
 
 export function retries(db: Database, scope: Scope): Promise<RetriesReply> {
@@ -41,17 +40,9 @@ async function stopsByLeg(tx: Database, scope: Scope): Promise<LegStopRow[]> {
 async function waits(tx: Database, scope: Scope): Promise<RetriesReply["waits"]> {
   const counts = await tx.execute<WaitCount>(sql`
     select ${twoDigits(sql`attempts.retry_after_ms`)} as requested_ms, ${twoDigits(sql`attempts.delay_ms`)} as actual_ms,
-      case
-        when next.ordinal is null then 'gave_up'
-        when (next.provider, next.leg_model) is distinct from (attempts.provider, attempts.leg_model) then 'moved_on'
-        when attempts.delay_ms is null then 'unrecorded'
-        when attempts.delay_ms < attempts.retry_after_ms then 'too_soon'
-        else 'honoured'
-      end as sequel,
+      ${SEQUEL} as sequel,
       count(*)::int as count
     from ${dispatches} join ${attempts} on ${OF_DISPATCH}
-    left join ${attempts} as next on next.project_id = attempts.project_id
-      and next.dispatch_id = attempts.dispatch_id and next.ordinal = attempts.ordinal + 1
     where ${and(dispatchCondition(scope), attemptCondition(scope.filter))} and attempts.retry_after_ms is not null
     group by 1, 2, 3 order by 1, 2, 3`);
 

@@ -1,6 +1,6 @@
 /** The filter's parameters. The URL, the API, export and the simulator all take these, and `tag.KEY`. */
 export const TIME_FILTERS = ["from", "to"] as const;
-export const DISPATCH_FILTERS = ["session", "runtime", "purpose", "outcome", "stop"] as const;
+export const DISPATCH_FILTERS = ["session", "runtime", "purpose", "outcome", "stop", "attempts", "prefix"] as const;
 export const ATTEMPT_FILTERS = [
   "provider",
   "model",
@@ -9,6 +9,7 @@ export const ATTEMPT_FILTERS = [
   "status",
   "billing",
   "reason",
+  "wait",
   "q",
 ] as const;
 

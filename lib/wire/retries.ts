@@ -1,5 +1,9 @@
 import type { Basis, Leg, Stop } from "@/lib/ledger/words";
 
+/** What can follow an attempt that carried a Retry-After. The filter `wait` takes these. */
+export const SEQUELS = ["honoured", "too_soon", "unrecorded", "moved_on", "gave_up"] as const;
+export type Sequel = (typeof SEQUELS)[number];
+
 /** How many dispatches made an n-th attempt, and what came of it. */
 export interface ReachRow {
   /** From 1. */
