@@ -24,7 +24,7 @@ export function bucketFor({ fromMs, toMs }: Period): SeriesBucket {
 }
 
 /** The part of the range that the row's bucket covers. */
-export function periodOf(row: SeriesRow, bucket: SeriesBucket, range: Period): Period {
+export function periodOf(row: Pick<SeriesRow, "start">, bucket: SeriesBucket, range: Period): Period {
   const start = new Date(row.start);
   // A local day is not always 24 hours long.
   const endMs = bucket === "day" ? new Date(start).setDate(start.getDate() + 1) : start.getTime() + BUCKET_MS[bucket];

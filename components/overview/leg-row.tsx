@@ -6,6 +6,7 @@ import { LegName } from "@/components/ledger/leg-name";
 import { Money } from "@/components/ledger/money";
 import { uncostedAttempts } from "@/components/ledger/partial";
 import { TONES } from "@/components/ledger/tones";
+import { legOfKey, onLeg } from "@/components/view/leg-filter";
 import { useView } from "@/components/view/use-view";
 import type { BreakdownRow, Totals } from "@/lib/wire/totals";
 
@@ -17,20 +18,19 @@ export function failedAttempts({ settlements }: Totals): number {
 
 export function LegRow({ row }: { row: BreakdownRow }) {
   const { dispatchesHref } = useView();
-  const leg = { provider: row.key.provider?.toString() ?? null, model: row.key.model?.toString() ?? null };
-  const onLeg = { provider: [leg.provider ?? ""], model: [leg.model ?? ""] };
+  const leg = legOfKey(row);
   const parts = UNSUCCESSFUL.map((name) => ({ swatch: TONES[name].swatch, count: row.settlements[name] }));
   return (
     <tr className="relative hover:bg-canvas">
       <th scope="row" className="w-full min-w-44 max-w-0">
-        <Link href={dispatchesHref(onLeg)} prefetch={false} className="block after:absolute after:inset-0">
+        <Link href={dispatchesHref(onLeg(leg))} prefetch={false} className="block after:absolute after:inset-0">
           <LegName leg={leg} />
         </Link>
       </th>
       <td className="text-right">{formatCount(row.attempts)}</td>
       <td className="text-right">
         <Link
-          href={dispatchesHref({ ...onLeg, settlement: [...UNSUCCESSFUL] })}
+          href={dispatchesHref({ ...onLeg(leg), settlement: [...UNSUCCESSFUL] })}
           prefetch={false}
           className="link relative"
         >

@@ -1,15 +1,14 @@
 import Link from "next/link";
-import { useRouter } from "next/navigation";
-import { BUCKET_NAMES, bucketFor } from "@/components/charts/buckets";
 import { OutcomeChart } from "@/components/charts/outcome-chart";
 import { OUTCOME_BANDS, type OutcomeBand, outcomeCounts } from "@/components/charts/outcome-counts";
+import { PerBucket } from "@/components/charts/per-bucket";
+import { useOpenPeriod } from "@/components/charts/use-open-period";
 import { useSeries } from "@/components/charts/use-series";
 import { formatCount } from "@/components/format/numbers";
 import { ToneLabel } from "@/components/ledger/tone-label";
 import { Loaded } from "@/components/ui/loaded";
 import { Panel } from "@/components/ui/panel";
 import { RETRY_REASONS } from "@/components/view/facets";
-import { periodChoice } from "@/components/view/range";
 import { useView } from "@/components/view/use-view";
 import type { Filters } from "@/components/view/view";
 import type { Totals } from "@/lib/wire/totals";
@@ -23,8 +22,8 @@ const BEHIND: Record<OutcomeBand, Filters> = {
 };
 
 export function OutcomesPanel({ totals }: { totals: Totals | undefined }) {
-  const { range, href, dispatchesHref } = useView();
-  const router = useRouter();
+  const { dispatchesHref } = useView();
+  const openPeriod = useOpenPeriod();
   const series = useSeries();
   const counts = totals && outcomeCounts(totals);
   const legend = OUTCOME_BANDS.toReversed().map(
@@ -37,22 +36,12 @@ export function OutcomesPanel({ totals }: { totals: Totals | undefined }) {
         </Link>
       ),
   );
-  const title = (
-    <>
-      Dispatches over time{" "}
-      <span className="ml-1 font-normal text-faint text-xs">per {BUCKET_NAMES[bucketFor(range)]}</span>
-    </>
-  );
   return (
-    <Panel title={title} aside={legend}>
+    <Panel title={<PerBucket>Dispatches over time</PerBucket>} aside={legend}>
       <Loaded request={series} what="the chart" height="h-66">
         {({ rows }) => (
           <div className="pr-4 pb-2 pl-2">
-            <OutcomeChart
-              rows={rows}
-              height={256}
-              onPick={(period) => router.push(href("/dispatches", periodChoice(period)))}
-            />
+            <OutcomeChart rows={rows} height={256} onPick={openPeriod} />
           </div>
         )}
       </Loaded>

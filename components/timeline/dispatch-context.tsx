@@ -1,5 +1,6 @@
 import Link from "next/link";
 import { formatCount } from "@/components/format/numbers";
+import { sessionPath } from "@/components/shell/screens";
 import { Fact } from "@/components/ui/fact";
 import { Panel } from "@/components/ui/panel";
 import { facetOf } from "@/components/view/facets";
@@ -7,7 +8,7 @@ import { useView } from "@/components/view/use-view";
 import type { DispatchReply } from "@/lib/wire/dispatch";
 import { TAG_PREFIX } from "@/lib/wire/filter";
 
-/** Where a dispatch came from. Each value leads to the dispatches that share it. */
+/** Where a dispatch came from. Each value leads to the dispatches that share it, and a session to its timeline. */
 export function DispatchContext({ dispatch }: { dispatch: DispatchReply }) {
   const { href } = useView();
   const tags = Object.entries(dispatch.tags).map(([key, value]) => [TAG_PREFIX + key, value] as const);
@@ -23,7 +24,9 @@ export function DispatchContext({ dispatch }: { dispatch: DispatchReply }) {
             value && (
               <Fact key={key} label={facetOf(key).label}>
                 <Link
-                  href={href("/dispatches", { filters: { [key]: [value] } })}
+                  href={
+                    key === "session" ? href(sessionPath(value)) : href("/dispatches", { filters: { [key]: [value] } })
+                  }
                   prefetch={false}
                   className="link text-accent"
                 >

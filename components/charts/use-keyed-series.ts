@@ -1,0 +1,17 @@
+import { useApi } from "@/components/api/use-api";
+import { useView } from "@/components/view/use-view";
+import type { Filters } from "@/components/view/view";
+import type { KeyedSeriesRow, Rows } from "@/lib/wire/totals";
+import { bucketFor } from "./buckets";
+
+/** A series for each value of `by`, with no row for an empty bucket. Null for `narrower` holds the request back. */
+export function useKeyedSeries(by: string, narrower: Filters | null = {}) {
+  const { filter, range } = useView();
+  const tz = Intl.DateTimeFormat().resolvedOptions().timeZone;
+  return useApi<Rows<KeyedSeriesRow>>(
+    "series",
+    narrower && { ...filter, ...narrower, by, bucket: bucketFor(range), tz },
+    // The same request a minute later may stand in, but live mode alone makes one. Other keys' rows would mislead.
+    { keepPreviousData: useView().view.live },
+  );
+}

@@ -1,0 +1,12 @@
+import { useRouter } from "next/navigation";
+import { type Period, periodChoice } from "@/components/view/range";
+import { useView } from "@/components/view/use-view";
+import type { Filters } from "@/components/view/view";
+
+/** Opens the dispatches behind a bar. */
+export function useOpenPeriod(narrower: Filters = {}): (period: Period) => void {
+  const { href, view } = useView();
+  const router = useRouter();
+  return (period) =>
+    router.push(href("/dispatches", { ...periodChoice(period), filters: { ...view.filters, ...narrower } }));
+}

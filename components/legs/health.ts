@@ -1,0 +1,45 @@
+import { failedAttempts } from "@/components/overview/leg-row";
+import { legId } from "@/components/view/leg-filter";
+import type { Period } from "@/components/view/range";
+import type { Leg } from "@/lib/ledger/words";
+import type { Finding } from "@/lib/wire/finding";
+import type { Totals } from "@/lib/wire/totals";
+
+export const GRADES = {
+  healthy: { label: "Under 5% failed", swatch: "bg-ok/40", fill: "fill-ok/40" },
+  troubled: { label: "5% or more", swatch: "bg-failed/25", fill: "fill-failed/25" },
+  failing: { label: "20% or more", swatch: "bg-failed/55", fill: "fill-failed/55" },
+  down: { label: "50% or more", swatch: "bg-failed", fill: "fill-failed" },
+};
+
+/** A bucket with fewer attempts is drawn short, so that one failure in two does not look like an outage. */
+export const FEW_ATTEMPTS = 10;
+
+export function gradeOf(totals: Totals): keyof typeof GRADES {
+  const share = failedAttempts(totals) / totals.attempts;
+  if (share >= 0.5) return "down";
+  if (share >= 0.2) return "failing";
+  return share >= 0.05 ? "troubled" : "healthy";
+}
+
+export interface Outage extends Period {
+  recovered: boolean;
+  dispatches: number;
+  /** No ordinary backoff outlasts it. */
+  long: boolean;
+}
+
+/** A leg's outages, as the findings have them: the long ones first, then by the dispatches they hit. */
+export function outagesOn(leg: Leg, findings: readonly Finding[]): Outage[] {
+  return findings
+    .filter((finding) => finding.rule === "outage" && finding.leg && legId(finding.leg) === legId(leg))
+    .flatMap(({ severity, spells = [] }) =>
+      spells.map(({ began_at, ended_at, ...spell }) => ({
+        ...spell,
+        fromMs: Date.parse(began_at),
+        toMs: Date.parse(ended_at),
+        long: severity === "high",
+      })),
+    )
+    .toSorted((a, b) => Number(b.long) - Number(a.long) || b.dispatches - a.dispatches);
+}

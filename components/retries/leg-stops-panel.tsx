@@ -1,0 +1,87 @@
+import { formatCount } from "@/components/format/numbers";
+import { InferredMark } from "@/components/ledger/inferred-mark";
+import { Unknown } from "@/components/ledger/unknown";
+import { STOP_WORDS } from "@/components/ledger/words";
+import { type Column, DataTable, FIGURE_COLUMN, NAME_COLUMN } from "@/components/ui/data-table";
+import { EmptyState } from "@/components/ui/empty-state";
+import { Loaded, type Request } from "@/components/ui/loaded";
+import { Panel } from "@/components/ui/panel";
+import { Behind } from "@/components/view/behind";
+import { legId } from "@/components/view/leg-filter";
+import { LegLink } from "@/components/view/leg-link";
+import type { Basis } from "@/lib/ledger/words";
+import type { LegStopRow, RetriesReply } from "@/lib/wire/retries";
+
+type Row = Pick<LegStopRow, "leg" | "stop"> & Record<Basis, number>;
+
+const COLUMNS: Column<Row>[] = [
+  {
+    id: "leg",
+    header: "Last leg",
+    style: NAME_COLUMN,
+    cell: ({ leg, stop }) =>
+      stop === "not_dispatched" ? (
+        <Behind filters={{ stop: [stop] }}>No attempt</Behind>
+      ) : (
+        <LegLink leg={leg} filters={{ stop: [stop] }} />
+      ),
+  },
+  {
+    id: "stop",
+    header: "Stop",
+    style: "text-soft",
+    cell: ({ stop }) => (stop === "unknown" ? <Unknown /> : STOP_WORDS[stop].label),
+  },
+  byBasis("reported", "Reported"),
+  byBasis("inferred", "Inferred"),
+];
+
+export function LegStopsPanel({ request }: { request: Request<RetriesReply> }) {
+  return (
+    <Panel title="Stops by leg">
+      <Loaded request={request} what="the stops" height="h-71">
+        {({ stops_by_leg: stops }) =>
+          stops.length === 0 ? (
+            <EmptyState title="No leg stopped a dispatch" className="h-40" />
+          ) : (
+            <DataTable
+              name="stops"
+              label="Stops on each leg"
+              columns={COLUMNS}
+              rows={merged(stops)}
+              rowId={idOf}
+              most={6}
+            />
+          )
+        }
+      </Loaded>
+    </Panel>
+  );
+}
+
+function byBasis(basis: Basis, header: string): Column<Row> {
+  return {
+    id: basis,
+    header,
+    style: FIGURE_COLUMN,
+    sortBy: (row) => row[basis],
+    cell: (row) => (
+      <span className={row[basis] === 0 ? "text-faint" : undefined}>
+        {formatCount(row[basis])}
+        {basis === "inferred" && row.inferred > 0 && <InferredMark of="stop" />}
+      </span>
+    ),
+  };
+}
+
+function idOf({ leg, stop }: Pick<Row, "leg" | "stop">): string {
+  return legId(leg) + stop;
+}
+
+function merged(stops: readonly LegStopRow[]): Row[] {
+  const rows = new Map<string, Row>();
+  for (const { basis, dispatches, ...key } of stops) {
+    rows.set(idOf(key), { ...key, reported: 0, inferred: 0, ...rows.get(idOf(key)), [basis]: dispatches });
+  }
+  return [...rows.values()].toSorted((a, b) => b.reported + b.inferred - a.reported - a.inferred);
+}

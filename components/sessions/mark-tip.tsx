@@ -1,0 +1,29 @@
+import { ChartTip } from "@/components/charts/chart-tip";
+import { formatCount } from "@/components/format/numbers";
+import { formatTime } from "@/components/format/times";
+import { Duration } from "@/components/ledger/duration";
+import { Money } from "@/components/ledger/money";
+import { TONES } from "@/components/ledger/tones";
+import { STOP_WORDS } from "@/components/ledger/words";
+import type { SessionDispatch } from "@/lib/wire/session";
+import type { Mark } from "./plot";
+
+export function MarkTip({ mark: { dispatch, tone, uncosted } }: { mark: Mark }) {
+  return (
+    <ChartTip
+      title={formatTime(dispatch.started_at)}
+      rows={[
+        { ...TONES[tone], value: dispatch.stop ? STOP_WORDS[dispatch.stop].label : dispatch.purpose },
+        { label: "Attempts", value: formatCount(dispatch.attempts) },
+        { label: "Duration", value: <Duration {...spanOf(dispatch)} /> },
+        { label: "Known cost", value: <Money usd={dispatch.known_usd} atLeast={uncosted} /> },
+        { label: "Spend so far", value: <Money usd={dispatch.cumulative_usd} atLeast={dispatch.unknown_so_far > 0} /> },
+      ]}
+      note="Click to open, drag to zoom"
+    />
+  );
+}
+
+export function spanOf({ duration_ms, at_least_ms }: SessionDispatch): { ms: number | null; atLeast: boolean } {
+  return duration_ms === null ? { ms: at_least_ms || null, atLeast: true } : { ms: duration_ms, atLeast: false };
+}

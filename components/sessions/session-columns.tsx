@@ -1,0 +1,79 @@
+import { OUTCOME_BANDS, outcomeCounts } from "@/components/charts/outcome-counts";
+import { ShareBar } from "@/components/charts/share-bar";
+import { TextCell } from "@/components/dispatches/text-cell";
+import { formatCount } from "@/components/format/numbers";
+import { Duration } from "@/components/ledger/duration";
+import { LocalTime } from "@/components/ledger/local-time";
+import { Money } from "@/components/ledger/money";
+import { uncostedAttempts } from "@/components/ledger/partial";
+import { TONES } from "@/components/ledger/tones";
+import { type Column, FIGURE_COLUMN } from "@/components/ui/data-table";
+import { Behind } from "@/components/view/behind";
+import { CountBehind } from "@/components/view/count-behind";
+import { LIMIT_EVENTS, type SessionRow } from "@/lib/wire/session";
+import { EventBadge } from "./event-badge";
+import { SessionLink } from "./session-link";
+
+/** A column that the server can sort by has that order as its id. */
+export const SESSION_COLUMNS: Column<SessionRow>[] = [
+  { id: "session", header: "Session", style: "w-[40%] min-w-40 max-w-0", cell: ({ id }) => <SessionLink id={id} /> },
+  {
+    id: "most_limits",
+    header: "Limits hit",
+    style: "w-[30%]",
+    cell: ({ limits }) => (
+      <span className="flex gap-1">
+        {LIMIT_EVENTS.filter((event) => limits[event]).map((event) => (
+          <EventBadge key={event} event={event} limit count={limits[event]} />
+        ))}
+      </span>
+    ),
+  },
+  {
+    id: "runtime",
+    header: "Runtime",
+    style: "w-[30%] min-w-28 max-w-0",
+    cell: (row) => <TextCell text={row.runtime} />,
+  },
+  { id: "newest", header: "Last active", style: "text-soft", cell: (row) => <LocalTime at={row.last_at} /> },
+  {
+    id: "span",
+    header: "Span",
+    meaning: "From its first dispatch or limit in this view to its last.",
+    style: FIGURE_COLUMN,
+    cell: ({ first_at, last_at }) =>
+      first_at !== last_at && <Duration ms={Date.parse(last_at) - Date.parse(first_at)} />,
+  },
+  {
+    id: "most_dispatches",
+    header: "Dispatches",
+    style: FIGURE_COLUMN,
+    cell: (row) => (
+      <span className="flex items-center justify-end gap-2">
+        <Behind filters={{ session: [row.id] }}>{formatCount(row.dispatches)}</Behind>
+        <ShareBar
+          parts={OUTCOME_BANDS.map((band) => ({
+            swatch: band === "ok" ? "bg-ok/55" : TONES[band].swatch,
+            count: outcomeCounts(row)[band],
+          }))}
+          total={row.dispatches}
+          className="w-14"
+        />
+      </span>
+    ),
+  },
+  {
+    id: "most_failed",
+    header: "Failed",
+    style: FIGURE_COLUMN,
+    cell: ({ id, outcomes }) => (
+      <CountBehind count={outcomes.failed} filters={{ session: [id], outcome: ["failed"] }} />
+    ),
+  },
+  {
+    id: "costliest",
+    header: "Known spend",
+    style: FIGURE_COLUMN,
+    cell: (row) => <Money usd={row.spend.known_usd} atLeast={uncostedAttempts(row) > 0} />,
+  },
+];

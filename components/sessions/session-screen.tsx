@@ -1,0 +1,17 @@
+"use client";
+
+import { useApi } from "@/components/api/use-api";
+import { DetailScreen } from "@/components/shell/detail-screen";
+import { useView } from "@/components/view/use-view";
+import type { SessionReply } from "@/lib/wire/session";
+import { SessionBody } from "./session-body";
+
+export function SessionScreen({ id }: { id: string }) {
+  const params = useView().ready ? {} : null;
+  const request = useApi<SessionReply>(`sessions/${encodeURIComponent(id)}`, params, { keepPreviousData: false });
+  return (
+    <DetailScreen list={{ path: "/sessions", label: "Sessions" }} id={id} what="the session" request={request}>
+      {(session) => <SessionBody session={session} />}
+    </DetailScreen>
+  );
+}

@@ -1,0 +1,94 @@
+"use client";
+
+import { parseAsBoolean, parseAsStringLiteral, useQueryStates } from "nuqs";
+import { useApi } from "@/components/api/use-api";
+import { usePages } from "@/components/api/use-pages";
+import { Button } from "@/components/ui/button";
+import { DataTable } from "@/components/ui/data-table";
+import { EmptyState } from "@/components/ui/empty-state";
+import { LoadMore } from "@/components/ui/load-more";
+import { Loaded } from "@/components/ui/loaded";
+import { useRowLinkKeys } from "@/components/ui/row-link";
+import { Segmented } from "@/components/ui/segmented";
+import { NewRows } from "@/components/view/new-rows";
+import { NoMatches } from "@/components/view/no-matches";
+import { useView } from "@/components/view/use-view";
+import { SESSION_ORDERS, type SessionPage, type SessionRow } from "@/lib/wire/session";
+import type { Totals } from "@/lib/wire/totals";
+import { SESSION_COLUMNS } from "./session-columns";
+
+const PARSERS = {
+  order: parseAsStringLiteral(SESSION_ORDERS).withDefault("newest"),
+  limited: parseAsBoolean.withDefault(false),
+};
+const MOST_COUNTED = 100;
+
+export function SessionsScreen() {
+  const { filter } = useView();
+  const [{ order, limited }, setList] = useQueryStates(PARSERS, { history: "push" });
+  const which = { limited: String(limited) };
+  const pages = usePages<SessionRow>("sessions", { ...which, order, limit: "50" });
+  const hit = useApi<SessionPage>("sessions", { ...filter, limited: "true", limit: String(MOST_COUNTED) }).data;
+  useRowLinkKeys();
+
+  const hitLabel = (
+    <>
+      Hit a limit{" "}
+      <span className={hit?.rows.length ? "ml-0.5 text-failed-ink tabular-nums" : "ml-0.5 text-faint"}>
+        {hit?.rows.length}
+        {hit?.next_cursor && "+"}
+      </span>
+    </>
+  );
+  return (
+    <>
+      <div className="flex h-12 items-center gap-3 border-b px-4">
+        <Segmented
+          label="Which sessions"
+          value={limited ? "limited" : "all"}
+          options={[
+            { value: "all", label: "All sessions" },
+            { value: "limited", label: hitLabel },
+          ]}
+          onChange={(value) => setList({ limited: value === "limited" })}
+        />
+        {order === "newest" && <NewRows pages={pages} path="sessions" params={which} timeOf={(row) => row.last_at} />}
+      </div>
+      <Loaded request={pages.request} what="the sessions" height="h-[60dvh]">
+        {() =>
+          pages.rows.length === 0 ? (
+            <NoSessions limited={limited} onShowAll={() => setList({ limited: false })} />
+          ) : (
+            <DataTable
+              name="sessions"
+              label="Session list"
+              columns={SESSION_COLUMNS}
+              rows={pages.rows}
+              rowId={({ id }) => id}
+              serverSort={{
+                columns: SESSION_ORDERS,
+                by: order,
+                onSort: (column) => setList({ order: PARSERS.order.parse(column) }),
+              }}
+            />
+          )
+        }
+      </Loaded>
+      <LoadMore pages={pages} />
+    </>
+  );
+}
+
+function NoSessions({ limited, onShowAll }: { limited: boolean; onShowAll: () => void }) {
+  const totals = useApi<Totals>("summary", useView().filter).data;
+  if (totals?.dispatches === 0) return <NoMatches className="h-[50dvh]" />;
+  if (limited) {
+    return (
+      <EmptyState title="No session hit a limit" className="h-[50dvh]">
+        <Button onClick={onShowAll}>Show all sessions</Button>
+      </EmptyState>
+    );
+  }
+  const detail = "Send a session_id with each receipt, or pass --session to legwork import.";
+  return <EmptyState title="These dispatches name no session" detail={detail} className="h-[50dvh]" />;
+}

@@ -1,0 +1,45 @@
+import { ChevronRight } from "lucide-react";
+import Link from "next/link";
+import { useRouter } from "next/navigation";
+import type { ReactNode } from "react";
+import { Loaded, type Request } from "@/components/ui/loaded";
+import { useProjects } from "@/components/view/use-projects";
+import { useView } from "@/components/view/use-view";
+import { useShortcut } from "./shortcuts";
+import { TopBar } from "./top-bar";
+
+interface Props<Data> {
+  /** The screen that lists it, where Esc leads. */
+  list: { path: string; label: string };
+  id: string;
+  what: string;
+  request: Request<Data>;
+  children: (data: Data) => ReactNode;
+}
+
+/** The page of one thing, under a trail back to its list. */
+export function DetailScreen<Data>({ list, id, what, request, children }: Props<Data>) {
+  const { href, ready } = useView();
+  const router = useRouter();
+  // The request waits for its project to be known, so until then a failure is the projects'.
+  const { error, mutate } = useProjects({ revalidateOnMount: false });
+  useShortcut("close", () => {
+    // An open sheet takes the key first.
+    if (new URLSearchParams(location.search).has("open")) return false;
+    router.push(href(list.path));
+  });
+  return (
+    <>
+      <TopBar>
+        <Link href={href(list.path)} prefetch={false} className="link font-medium text-soft">
+          {list.label}
+        </Link>
+        <ChevronRight className="size-3.5 text-faint" />
+        <h1 className="min-w-0 flex-1 truncate font-mono text-xs">{id}</h1>
+      </TopBar>
+      <Loaded request={ready ? request : { ...request, error, mutate }} what={what} height="h-[60dvh]">
+        {children}
+      </Loaded>
+    </>
+  );
+}

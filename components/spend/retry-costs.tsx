@@ -1,0 +1,43 @@
+import { formatCount, formatUsd, plural } from "@/components/format/numbers";
+import { Duration } from "@/components/ledger/duration";
+import { Money } from "@/components/ledger/money";
+import { Unknown } from "@/components/ledger/unknown";
+import { RETRY_REASONS } from "@/components/view/facets";
+import type { SpendReply } from "@/lib/wire/spend";
+import { SignedMoney } from "./signed-money";
+import { SpendTile } from "./spend-tile";
+
+export function RetryCosts({ retries, fallbacks }: Pick<SpendReply, "retries" | "fallbacks">) {
+  const estimate = Number(retries.estimated_usd) > 0 ? `, about ${formatUsd(Number(retries.estimated_usd))}` : "";
+  return (
+    <ul aria-label="Retries and fallbacks" className="grid grid-cols-2 gap-px bg-line">
+      <SpendTile
+        label="Retries cost"
+        meaning="Known spend on attempts that did not succeed and were followed by another, and the waits between."
+        behind={{ reason: RETRY_REASONS }}
+        value={<Money usd={retries.known_usd} atLeast={retries.unknown_attempts > 0} />}
+      >
+        <p>
+          and <Duration ms={retries.waiting_ms} atLeast={retries.unrecorded_waits > 0} />
+          {retries.waiting_ms === null ? " waits" : " of waiting"}
+        </p>
+        {retries.unknown_attempts > 0 && (
+          <Unknown>{`${formatCount(retries.unknown_attempts)} of unknown cost${estimate}`}</Unknown>
+        )}
+      </SpendTile>
+      <SpendTile
+        label="Fallbacks cost extra"
+        meaning="What the answers from a fallback cost, less the same tokens at the first leg's rates."
+        behind={{ reason: ["route_fallback"], outcome: ["ok"] }}
+        value={<SignedMoney usd={fallbacks.extra_usd} plus />}
+      >
+        <p>
+          {plural(fallbacks.attempts, "answer")} cost <Money usd={fallbacks.known_usd} />
+        </p>
+        {fallbacks.uncompared_attempts > 0 && (
+          <Unknown>{`${formatCount(fallbacks.uncompared_attempts)} could not be compared`}</Unknown>
+        )}
+      </SpendTile>
+    </ul>
+  );
+}

@@ -1,0 +1,108 @@
+import { useState } from "react";
+import { formatCompact, formatCount, plural } from "@/components/format/numbers";
+import { sortableUsd } from "@/components/ledger/sortable-usd";
+import { Unknown } from "@/components/ledger/unknown";
+import { PriceDialog } from "@/components/prices/price-dialog";
+import type { SavedPrice } from "@/components/prices/price-form";
+import { Button } from "@/components/ui/button";
+import { type Column, DataTable, FIGURE_COLUMN } from "@/components/ui/data-table";
+import { EmptyState } from "@/components/ui/empty-state";
+import { Loaded, type Request } from "@/components/ui/loaded";
+import { Panel } from "@/components/ui/panel";
+import { Behind } from "@/components/view/behind";
+import { legId } from "@/components/view/leg-filter";
+import { LegLink } from "@/components/view/leg-link";
+import type { SpendReply, UnknownSpendRow } from "@/lib/wire/spend";
+import { CAUSES } from "./causes";
+import { Estimate } from "./estimate";
+import { UNCOSTED } from "./kinds";
+
+export function UnknownPanel({ request }: { request: Request<SpendReply> }) {
+  const [saved, setSaved] = useState<SavedPrice | null>(null);
+  const attempts = request.data?.unknown.reduce((sum, row) => sum + row.attempts, 0);
+  const aside = (
+    <>
+      <span role="status" className="wrap-anywhere text-ok-ink">
+        {saved && `Priced ${saved.model}: ${plural(saved.repriced, "attempt")} repriced.`}
+      </span>
+      {attempts ? (
+        <Behind filters={UNCOSTED}>
+          <Unknown>{`${plural(attempts, "attempt")} of unknown cost`}</Unknown>
+        </Behind>
+      ) : null}
+    </>
+  );
+  return (
+    <Panel title="What is unknown, and why" aside={aside}>
+      <Loaded request={request} what="the unknown spend" height="h-62">
+        {({ unknown }) =>
+          unknown.length === 0 ? (
+            <EmptyState
+              title="Nothing is unknown"
+              detail="Every attempt is priced, or was refused before generation."
+            />
+          ) : (
+            <DataTable
+              name="unknown"
+              label="Unknown spend"
+              columns={columnsWith(setSaved)}
+              rows={unknown}
+              rowId={({ leg, cause }) => legId(leg) + cause}
+              firstSort="attempts"
+              most={5}
+            />
+          )
+        }
+      </Loaded>
+    </Panel>
+  );
+}
+
+function columnsWith(onSaved: (saved: SavedPrice) => void): Column<UnknownSpendRow>[] {
+  return [
+    {
+      id: "leg",
+      header: "Leg",
+      style: "w-[35%] min-w-40 max-w-0",
+      cell: ({ leg, cause }) => <LegLink leg={leg} filters={CAUSES[cause].behind} />,
+    },
+    {
+      id: "why",
+      header: "Why",
+      style: "w-[65%]",
+      cell: ({ leg, cause }) => (
+        <span className="flex items-center gap-3 text-soft">
+          {CAUSES[cause].why}
+          {CAUSES[cause].priceable && leg.model !== null && (
+            <PriceDialog
+              {...leg}
+              onSaved={onSaved}
+              trigger={<Button className="relative text-ink">Set a price</Button>}
+            />
+          )}
+        </span>
+      ),
+    },
+    {
+      id: "attempts",
+      header: "Attempts",
+      style: FIGURE_COLUMN,
+      sortBy: ({ attempts }) => attempts,
+      cell: ({ attempts }) => formatCount(attempts),
+    },
+    {
+      id: "tokens",
+      header: "Tokens",
+      style: FIGURE_COLUMN,
+      sortBy: ({ tokens }) => tokens,
+      cell: ({ tokens }) => (tokens === null ? <Unknown /> : formatCompact(tokens)),
+    },
+    {
+      id: "estimate",
+      header: "Estimate",
+      style: FIGURE_COLUMN,
+      sortBy: ({ estimated_usd }) => sortableUsd(estimated_usd),
+      cell: ({ estimated_usd }) => <Estimate usd={estimated_usd} />,
+    },
+  ];
+}

@@ -1,0 +1,15 @@
+import type { Leg } from "@/lib/ledger/words";
+import type { BreakdownRow } from "@/lib/wire/totals";
+import type { Filters } from "./view";
+
+export function legOfKey({ key }: Pick<BreakdownRow, "key">): Leg {
+  return { provider: key.provider?.toString() ?? null, model: key.model?.toString() ?? null };
+}
+
+export function onLeg({ provider, model }: Leg): Filters {
+  return { provider: [provider ?? ""], model: [model ?? ""] };
+}
+
+export function legId({ provider, model }: Leg): string {
+  return JSON.stringify([provider, model]);
+}
