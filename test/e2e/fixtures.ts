@@ -60,3 +60,12 @@ export function figure(page, label) {
 export function minutesAgo(minutes) {
   return new Date(Date.now() - minutes * 60_000).toISOString();
 }
+
+/** The rows of the table that has this label. */
+export function panelRows(page, label) {
+  return page.getByRole("region", { name: label, exact: true }).locator("tbody tr");
+}
+
+export function tile(scope, label) {
+  return scope.getByRole("listitem", { name: label, exact: true });
+}

@@ -40,6 +40,11 @@ const SCREENS = {
   dispatches: ["/dispatches", "Last leg"],
   sheet: ["/dispatches?open=awkward", "Answered by"],
   timeline: [`/dispatches/awkward?${ONE_RETRY}`, "What if murmur"],
+  sessions: ["/sessions", "Last active"],
+  session: [`/sessions/${encodeURIComponent(LONG)}`, "Known spend so far"],
+  legs: ["/legs", "Answered there"],
+  spend: ["/spend", "Per dispatch"],
+  retries: ["/retries", "Requested wait"],
   simulator: [`/simulator?${ONE_RETRY}&policy={}&search=true`, "on the frontier"],
 };
 

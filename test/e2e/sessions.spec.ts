@@ -1,0 +1,83 @@
+import { receipt } from "../support/samples";
+import { expect, fact, minutesAgo, panelRows, test } from "./fixtures";
+
+const START_MS = Date.parse("2024-08-20T09:00:00Z");
+const ID = "long/run 1%";
+
+function step(index, fields = {}) {
+  const attempts = [{ settlement: "ok", latency_ms: 400, cost_usd: 0.01 }];
+  return receipt(`step-${index}`, { session_id: ID, started_at: START_MS + index * 1000, attempts, ...fields });
+}
+
+function chart(page) {
+  return page.getByRole("img", { name: "The session's dispatches over time" });
+}
+
+async function dispatchesInView(page) {
+  const text = await page.getByRole("link", { name: /^List \d/ }).textContent();
+  return Number(text.replace(/\D/g, ""));
+}
+
+test("5,000 dispatches take a few shapes; a drag zooms, Back undoes it, and the URL keeps it", async ({
+  page,
+  project,
+}) => {
+  await project.send(Array.from({ length: 5000 }, (_, index) => step(index)));
+  await project.open("/sessions");
+  await page.getByRole("link", { name: ID }).click();
+  await expect(fact(page, "Known spend")).toHaveText("$50.00");
+  expect(await dispatchesInView(page)).toBe(5000);
+  expect(await chart(page).locator("*").count()).toBeLessThan(100);
+
+  const { x, y, width } = await chart(page).boundingBox();
+  await page.mouse.move(x + width * 0.4, y + 80);
+  await page.mouse.down();
+  await page.mouse.move(x + width * 0.5, y + 80, { steps: 3 });
+  await page.mouse.up();
+  await expect.poll(() => dispatchesInView(page)).toBeLessThan(540);
+  const zoomed = await dispatchesInView(page);
+  expect(zoomed).toBeGreaterThan(500);
+
+  await expect(page).toHaveURL(/start=/);
+  const shared = page.url();
+  await page.goBack();
+  await expect.poll(() => dispatchesInView(page)).toBe(5000);
+  await page.goto(shared);
+  await expect.poll(() => dispatchesInView(page)).toBe(zoomed);
+  await page.keyboard.press("+");
+  await expect.poll(() => dispatchesInView(page)).toBeLessThan(zoomed * 0.52);
+});
+
+test("a dispatch leads to its session, whose bar and row lead back", async ({ page, project }) => {
+  await project.send([step(0)]);
+  await project.open("/dispatches/step-0");
+  await fact(page, "Session").getByRole("link").click();
+  await expect(page.getByRole("heading", { name: "1 dispatch, 0 failed. No limit was reported." })).toBeVisible();
+
+  const sheet = page.getByRole("complementary", { name: "Dispatch" });
+  await chart(page).click();
+  await expect(sheet).toContainText("step-0");
+  await page.keyboard.press("Escape");
+  await expect(sheet).toBeHidden();
+
+  await page.keyboard.press("j");
+  await page.keyboard.press("Enter");
+  await expect(page).toHaveURL(/open=step-0/);
+  await page.keyboard.press("Escape");
+  await expect(page).not.toHaveURL(/open=/);
+  await page.keyboard.press("Escape");
+  await expect(panelRows(page, "Session list")).toHaveCount(1);
+});
+
+test("in live mode a new session is counted, and the rows stay until asked", async ({ page, project }) => {
+  await project.send([step(0, { session_id: "old", started_at: minutesAgo(10) })]);
+  await project.open("/sessions?live=true");
+  const names = panelRows(page, "Session list").getByRole("rowheader");
+  await expect(names).toHaveText(["old"]);
+
+  await project.send([step(1, { session_id: "new", started_at: minutesAgo(1) })]);
+  await expect(page.getByRole("button", { name: "1 new" })).toBeVisible();
+  await expect(names).toHaveText(["old"]);
+  await page.getByRole("button", { name: "1 new" }).click();
+  await expect(names).toHaveText(["new", "old"]);
+});

@@ -1,0 +1,81 @@
+import { receipt } from "../support/samples";
+import { expect, listRows, minutesAgo, panelRows, test, tile } from "./fixtures";
+
+const usage = { input_tokens: 1_000_000, output_tokens: 500_000 };
+
+function call(id, fields, attempt) {
+  const attempts = [{ settlement: "ok", latency_ms: 100, ...attempt }];
+  return receipt(id, { started_at: minutesAgo(5), provider: "acme", model: "known", attempts, ...fields });
+}
+
+test("setting a price from an unpriced row changes the totals", async ({ page, project }) => {
+  await project.send([call("a", {}, { cost_usd: 1 }), call("b", { model: "mystery" }, { usage })]);
+  await project.open("/spend");
+  await expect(tile(page, "Known").getByRole("link")).toHaveText("at least $1.00");
+  await expect(tile(page, "Unpriced").getByRole("link")).toHaveText("1");
+
+  await panelRows(page, "Unknown spend").getByRole("button", { name: "Set a price" }).click();
+  const dialog = page.getByRole("dialog", { name: "Set a price" });
+  await expect(dialog.getByLabel("Provider")).toHaveValue("acme");
+  await expect(dialog.getByLabel("Model")).toHaveValue("mystery");
+  await expect(dialog.getByLabel("Input")).toBeFocused();
+  await page.keyboard.type("2\t8.5\n");
+
+  await expect(tile(page, "Known").getByRole("link")).toHaveText("$7.25");
+  await expect(tile(page, "Unpriced").getByRole("link")).toHaveText("0");
+  await expect(page.getByText("Priced mystery: 1 attempt repriced.")).toBeVisible();
+  await expect(page.getByText("Nothing is unknown")).toBeVisible();
+});
+
+test("a refused price says why, and keeps what was typed", async ({ page, project, troubles }) => {
+  await project.send([call("b", { model: "mystery" }, { usage })]);
+  await project.open("/spend");
+  await expect(tile(page, "Known").getByRole("link")).toHaveText("unknown");
+  await page.getByRole("button", { name: "Set a price" }).click();
+  const dialog = page.getByRole("dialog");
+  await dialog.getByLabel("Input").fill("2");
+  await dialog.getByLabel("Output").fill("3");
+  await dialog.getByLabel("In force from").fill("last week");
+  await dialog.getByRole("button", { name: "Save the price" }).click();
+  await expect(dialog.getByRole("alert")).toContainText("effective_from");
+  await expect(dialog.getByLabel("Output")).toHaveValue("3");
+  expect(troubles.splice(0)).toEqual([expect.stringContaining("400")]);
+
+  await page.keyboard.press("Escape");
+  await expect(page.getByRole("button", { name: "Set a price" })).toBeFocused();
+});
+
+test("two arms compare side by side, in a URL that can be shared", async ({ page, project }) => {
+  await project.send([
+    call("a", { tags: { arm: "control" } }, { cost_usd: 1 }),
+    call("b", { tags: { arm: "control" } }, { cost_usd: 2 }),
+    call("c", { tags: { arm: "trial" } }, { cost_usd: 0.5 }),
+  ]);
+  await project.open("/spend");
+  await page.getByRole("button", { name: "Tag", exact: true }).click();
+  await page.getByRole("menuitemcheckbox", { name: "arm" }).click();
+  const charts = page.getByRole("list", { name: "Charts" }).getByRole("listitem");
+  await expect(charts.getByRole("link")).toHaveText(["$3.00", "$0.50"]);
+
+  await page.getByLabel("Chart control").click();
+  await expect(page).toHaveURL(/compare=trial/);
+  await page.reload();
+  await expect(charts.getByRole("link")).toHaveText(["$0.50"]);
+  await panelRows(page, "Spend side by side").getByRole("link", { name: "control" }).click();
+  await expect(listRows(page)).toHaveCount(2);
+});
+
+test("a panel that fails says so, and comes back on a retry", async ({ page, project, troubles }) => {
+  await project.send([call("a", {}, { cost_usd: 1 })]);
+  await page.route(
+    "**/api/v1/spend?*",
+    (route) => route.fulfill({ status: 503, json: { detail: "The database is away." } }),
+    { times: 1 },
+  );
+  await project.open("/spend");
+  const panel = page.getByRole("region", { name: "What is unknown, and why" });
+  await expect(panel.getByRole("alert")).toContainText("The database is away.");
+  await panel.getByRole("button", { name: "Retry" }).click();
+  await expect(panel).toContainText("Nothing is unknown");
+  expect(troubles.splice(0)).toEqual([expect.stringContaining("503")]);
+});
