@@ -1,6 +1,7 @@
 "use client";
 
 import { useApi } from "@/components/api/use-api";
+import { TopFindings } from "@/components/findings/top-findings";
 import { Loaded } from "@/components/ui/loaded";
 import { NoMatches } from "@/components/view/no-matches";
 import { useView } from "@/components/view/use-view";
@@ -21,6 +22,7 @@ export function OverviewScreen() {
         </Loaded>
       </div>
       <OutcomesPanel totals={summary.data} />
+      <TopFindings paused={summary.isLoading} />
       <div className="grid grid-cols-1 gap-4 xl:grid-cols-[minmax(0,2fr)_minmax(23rem,1fr)]">
         <LegsPanel />
         <StopsPanel summary={summary} />

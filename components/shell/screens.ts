@@ -5,6 +5,8 @@ import {
   FlaskConical,
   Layers,
   RotateCw,
+  ScanSearch,
+  Settings,
   Upload,
   Waypoints,
 } from "lucide-react";
@@ -17,7 +19,9 @@ export const SCREENS = [
   { path: "/spend", label: "Spend", Icon: CircleDollarSign },
   { path: "/retries", label: "Retries", Icon: RotateCw },
   { path: "/simulator", label: "Simulator", Icon: FlaskConical },
+  { path: "/findings", label: "Findings", Icon: ScanSearch },
   { path: "/import", label: "Add data", Icon: Upload },
+  { path: "/settings", label: "Settings", Icon: Settings },
 ] as const;
 
 export function dispatchPath(id: string): string {

@@ -46,6 +46,8 @@ const SCREENS = {
   spend: ["/spend", "Per dispatch"],
   retries: ["/retries", "Requested wait"],
   simulator: [`/simulator?${ONE_RETRY}&policy={}&search=true`, "on the frontier"],
+  findings: ["/findings", "See the dispatches"],
+  settings: ["/settings", "No prices of its own"],
 };
 
 async function seriousViolations(page) {

@@ -1,0 +1,9 @@
+import { plural } from "@/components/format/numbers";
+import { formatTime } from "@/components/format/times";
+import type { FindingsReply } from "@/lib/wire/finding";
+
+/** Completes "… in". */
+export function coverageOf({ dispatches_read, truncated, read_from }: FindingsReply): string {
+  const count = plural(dispatches_read, "dispatch", "dispatches");
+  return truncated && read_from !== null ? `the newest ${count}, from ${formatTime(read_from)} on` : count;
+}

@@ -1,0 +1,53 @@
+import Link from "next/link";
+import { formatCount } from "@/components/format/numbers";
+import { Loaded } from "@/components/ui/loaded";
+import { Panel } from "@/components/ui/panel";
+import { RowLink } from "@/components/ui/row-link";
+import { useView } from "@/components/view/use-view";
+import { coverageOf } from "./coverage";
+import { FindingTime } from "./finding-time";
+import { SeverityMark } from "./severity-mark";
+import { useEvidenceHref, useFindings } from "./use-findings";
+
+const MOST_SHOWN = 3;
+
+/** `paused` lets quicker panels have the database first. */
+export function TopFindings({ paused }: { paused: boolean }) {
+  const request = useFindings(paused);
+  const evidenceHref = useEvidenceHref();
+  const { href } = useView();
+  const count = request.data?.rows.length ?? 0;
+  const aside = (
+    <>
+      {request.data?.truncated && <span>In {coverageOf(request.data)}</span>}
+      <Link href={href("/findings")} prefetch={false} className="link text-accent">
+        {count > MOST_SHOWN ? `All ${formatCount(count)}, with fixes` : "Costs and fixes"}
+      </Link>
+    </>
+  );
+  return (
+    <Panel title="Top findings" aside={count > 0 && aside}>
+      <Loaded request={request} what="the findings" height="min-h-27.75 grid">
+        {(reply) => (
+          <ol>
+            {reply.rows.slice(0, MOST_SHOWN).map((finding) => (
+              <li
+                key={finding.id}
+                className="relative flex gap-2.5 border-t px-4 py-2 last:rounded-b-lg hover:bg-canvas"
+              >
+                <SeverityMark severity={finding.severity} />
+                <div className="wrap-anywhere min-w-0 grow items-baseline justify-between gap-6 md:flex">
+                  <RowLink href={evidenceHref(finding.evidence.filter)}>{finding.sentence}</RowLink>
+                  <span className="shrink-0 text-faint text-xs">
+                    <FindingTime finding={finding} />
+                  </span>
+                </div>
+              </li>
+            ))}
+            {count === 0 && <li className="border-t px-4 py-2 text-faint">No findings in {coverageOf(reply)}.</li>}
+          </ol>
+        )}
+      </Loaded>
+    </Panel>
+  );
+}

@@ -1,0 +1,21 @@
+import { useApi } from "@/components/api/use-api";
+import { useView } from "@/components/view/use-view";
+import { readView } from "@/components/view/view";
+import type { FilterInput } from "@/lib/wire/filter";
+import type { FindingsReply } from "@/lib/wire/finding";
+
+/** Findings read every dispatch in the range, so live mode does not poll for them: they follow its minutes. */
+export function useFindings(paused = false) {
+  const { filter } = useView();
+  return useApi<FindingsReply>("findings", paused ? null : filter, { refreshInterval: 0 });
+}
+
+/** Makes a link to the dispatch list under a finding's own filter and range, in place of the view's. */
+export function useEvidenceHref(): (filter: FilterInput) => string {
+  const { href } = useView();
+  return (filter) => {
+    const pairs = Object.entries(filter).flatMap(([key, values]) => [values].flat().map((value) => [key, value]));
+    const { from, to, filters } = readView(new URLSearchParams(pairs));
+    return href("/dispatches", { range: null, from, to, filters });
+  };
+}

@@ -1,0 +1,98 @@
+import { Pencil, Trash2 } from "lucide-react";
+import { formatCount, formatExactUsd } from "@/components/format/numbers";
+import { LegName } from "@/components/ledger/leg-name";
+import { Unknown } from "@/components/ledger/unknown";
+import { legName } from "@/components/ledger/words";
+import { PriceDialog } from "@/components/prices/price-dialog";
+import { RATE_FIELDS } from "@/components/prices/rate-fields";
+import { Button } from "@/components/ui/button";
+import { type Column, DataTable, FIGURE_COLUMN, NAME_COLUMN } from "@/components/ui/data-table";
+import type { Rates, Tier } from "@/lib/pricing/price";
+import type { PriceReply, Repriced } from "@/lib/wire/price";
+import { ConfirmChange } from "./confirm-change";
+
+interface Handlers {
+  onSaved: (done: string, result: Repriced) => void;
+  onDeleted: (result: Repriced) => void;
+}
+
+/** A price has a row, and one more for each of its tiers. */
+interface Row {
+  price: PriceReply;
+  rates: Rates;
+  tier?: Tier;
+}
+
+const COLUMNS: Column<Row>[] = [
+  {
+    id: "model",
+    header: "Model",
+    style: NAME_COLUMN,
+    cell: ({ price, tier }) =>
+      tier ? (
+        <span className="block truncate pl-4 text-faint">above {formatCount(tier.above_tokens)} tokens</span>
+      ) : (
+        <LegName leg={price} />
+      ),
+  },
+  { id: "from", header: "In force from", cell: ({ price, tier }) => !tier && inForceFrom(price) },
+  ...RATE_FIELDS.map(({ bucket, label }): Column<Row> => {
+    const cell = ({ rates: { [bucket]: rate } }: Row) =>
+      rate === null ? <Unknown>no rate</Unknown> : formatExactUsd(rate);
+    return { id: bucket, header: label, style: FIGURE_COLUMN, cell };
+  }),
+];
+
+export function PriceTable({ prices, ...handlers }: Handlers & { prices: PriceReply[] }) {
+  const rows = prices.flatMap((price): Row[] => [
+    { price, rates: price },
+    ...price.tiers.map((tier) => ({ price, rates: tier, tier })),
+  ]);
+  const actions: Column<Row> = {
+    id: "actions",
+    header: "Change",
+    style: FIGURE_COLUMN,
+    cell: ({ price, tier }) => !tier && <PriceActions price={price} {...handlers} />,
+  };
+  const rowId = ({ price, tier }: Row) => `${price.id} ${tier?.above_tokens}`;
+  return <DataTable name="prices" label="Price list" columns={[...COLUMNS, actions]} rows={rows} rowId={rowId} />;
+}
+
+function PriceActions({ price, onSaved, onDeleted }: Handlers & { price: PriceReply }) {
+  const name = legName(price);
+  // A price is known by its provider, model and date, so changing one of them makes another.
+  const outcome = (id: string) =>
+    id === price.id ? "Saved the price." : "Saved as another price, and kept the first.";
+  return (
+    <span className="-mr-1.5 flex justify-end">
+      <PriceDialog
+        price={price}
+        onSaved={(saved) => onSaved(outcome(saved.id), saved)}
+        trigger={
+          <Button variant="icon" aria-label={`Edit the price of ${name}`}>
+            <Pencil />
+          </Button>
+        }
+      />
+      <ConfirmChange
+        question={`Delete the price of ${name}?`}
+        detail="Its attempts take the next price in line, or the catalogue's. With neither, they become unpriced."
+        action="Delete"
+        method="DELETE"
+        path={`prices/${encodeURIComponent(price.id)}`}
+        onDone={onDeleted}
+        trigger={
+          <Button variant="icon" aria-label={`Delete the price of ${name}`}>
+            <Trash2 />
+          </Button>
+        }
+      />
+    </span>
+  );
+}
+
+/** In UTC, as it is entered: a local time would move a price sheet's date to the day before. */
+function inForceFrom({ effective_from: from }: PriceReply) {
+  if (from === null) return <span className="text-faint">always</span>;
+  return <time dateTime={from}>{from.replace(/(T00:00:00)?(\.000)?Z$/, " UTC").replace("T", " ")}</time>;
+}

@@ -1,0 +1,31 @@
+import { ok, receipts, refused } from "../findings/traffic";
+import { expect, listRows, test } from "./fixtures";
+
+const PRICED = { provider: "openai", model: "gpt-5" };
+
+test("a healthy project has no findings", async ({ page, project }) => {
+  await project.send(receipts(3, { ...PRICED, attempts: [ok()] }));
+  await project.open("/findings");
+  await expect(page.getByText("None of these shows in 3 dispatches.")).toBeVisible();
+});
+
+test("the keyboard alone goes from a finding to its evidence", async ({ page, project }) => {
+  const early = refused(429, { retry_after_ms: 30_000, delay_ms: 2000 });
+  await project.send(receipts(5, (index) => ({ ...PRICED, attempts: index % 3 === 0 ? [early, ok()] : [ok()] })));
+  await project.open("/findings");
+  await expect(page.getByText("2 dispatches retried openai/gpt-5 sooner than its Retry-After asked")).toBeVisible();
+  await page.keyboard.press("j");
+  await page.keyboard.press("Enter");
+  await expect(listRows(page)).toHaveCount(2);
+});
+
+test("setting the price that a finding asks for ends it", async ({ page, project }) => {
+  await project.send(receipts(1, { attempts: [ok()] }));
+  await project.open("/findings");
+  await page.getByRole("button", { name: "Set a price" }).click();
+  await expect(page.getByLabel("Model", { exact: true })).toHaveValue("acme-4");
+  await page.getByLabel("Input").fill("3");
+  await page.getByLabel("Output").fill("15");
+  await page.keyboard.press("Enter");
+  await expect(page.getByText("No findings")).toBeVisible();
+});
