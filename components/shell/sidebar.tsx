@@ -24,6 +24,7 @@ export function Sidebar({ theme }: { theme: Theme }) {
         {SCREENS.map(({ path, label, Icon }) => (
           <Link
             key={path}
+            ref={path === section ? reveal : undefined}
             href={href(path)}
             prefetch={false}
             aria-current={path === section ? "page" : undefined}
@@ -42,4 +43,9 @@ export function Sidebar({ theme }: { theme: Theme }) {
       </div>
     </header>
   );
+}
+
+/** On a phone the tabs scroll sideways, and the current one must not be out of sight. */
+function reveal(tab: HTMLElement | null): void {
+  tab?.parentElement?.scrollTo({ left: tab.offsetLeft - tab.parentElement.clientWidth / 3 });
 }
