@@ -14,7 +14,7 @@ import type { Filters } from "@/components/view/view";
 import type { Totals } from "@/lib/wire/totals";
 
 const BEHIND: Record<OutcomeBand, Filters> = {
-  ok: { outcome: ["ok"], reason: ["initial"], settlement: ["ok"] },
+  ok: { outcome: ["ok"], attempts: ["1"] },
   rescued: { outcome: ["ok"], reason: RETRY_REASONS },
   failed: { outcome: ["failed"] },
   cancelled: { outcome: ["cancelled"] },
