@@ -3,7 +3,7 @@ import type { Evidence, Figures, SimulatedFigures } from "@/lib/wire/simulate";
 import type { Luck } from "./health/leg-health";
 import { IN_DOUBT, NOTE, NOTES } from "./notes";
 import { clamp, mean } from "./numbers";
-import { luckOf, type Replay, replayOf } from "./replay/runs";
+import { luckOf, replayOf } from "./replay/runs";
 import type { Differences } from "./report/changed";
 import { figuresOf, meanFigures, type Run, rounded, total } from "./report/figures";
 import { withIntervals } from "./report/intervals";
@@ -47,9 +47,10 @@ export function predict(
     differences?.add(dispatch, ending, true);
   });
 
+  let lucky = false;
   function runWith(luck: Luck): Run {
     const uncertain = new Tally(window.lowerBounds);
-    replay.run(luck, (dispatch, ending) => {
+    lucky = replay.run(luck, (dispatch, ending) => {
       uncertain.add(ending);
       if (luck.lean === "likely") differences?.add(dispatch, ending, false);
     });
@@ -58,7 +59,8 @@ export function predict(
 
   const first = runWith(luckOf(seed, 0));
   const runs = [first];
-  for (let run = 1; run < runsFor(replay, first, effort); run++) runs.push(runWith(luckOf(seed, run)));
+  const wanted = lucky ? runsFor(first, effort) : 1;
+  for (let run = 1; run < wanted; run++) runs.push(runWith(luckOf(seed, run)));
 
   const average = (of: (tally: Tally) => number) => mean(runs.map((run) => total(run, of))) * scale;
   const noted = NOTES.map((note) => [note, average(({ notes }) => notes.get(note) ?? 0)] as const);
@@ -71,7 +73,7 @@ export function predict(
     centre: meanFigures(figures, window.sampling === null),
     runs: figures,
     extremes: extremes.map((run) => figuresOf(run, scale)),
-    modelledFrom: replay.uncertain > 0 ? recordedFigures(window) : null,
+    recorded: recordedFigures(window),
     dispatches: window.total,
     sampledShare: 1 / scale,
   });
@@ -87,6 +89,6 @@ export function predict(
   };
 }
 
-function runsFor({ uncertain }: Replay, [, first]: Run, { least, most, attempts }: Effort): number {
-  return uncertain === 0 ? 1 : clamp(Math.floor(attempts / (first.attempts + 1)), least, most);
+function runsFor([, uncertain]: Run, { least, most, attempts }: Effort): number {
+  return clamp(Math.floor(attempts / (uncertain.attempts + 1)), least, most);
 }

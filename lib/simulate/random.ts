@@ -33,7 +33,7 @@ export function normal(random: Random): number {
 
 /** A gamma variate of scale 1, by Marsaglia and Tsang's method. */
 export function gamma(random: Random, shape: number): number {
-  if (!(shape > 0)) return 0;
+  if (!(shape > 0 && shape < Infinity)) return 0;
   if (shape < 1) return gamma(random, shape + 1) * random() ** (1 / shape);
   const centre = shape - 1 / 3;
   for (;;) {

@@ -3,7 +3,6 @@ import { usd } from "@/lib/ledger/money";
 import { OUTCOMES, type Outcome } from "@/lib/ledger/words";
 import { domainOf, type PolicyInput } from "@/lib/retry";
 import type { WhatIfAttempt, WhatIfReply } from "@/lib/wire/simulate";
-import { HISTORIES } from "./health/fit";
 import { clamp, itemAt } from "./numbers";
 import { checkedPolicy } from "./policies";
 import { FULL_EFFORT } from "./predict";
@@ -38,9 +37,9 @@ export function whatIf(
   const tellings: Telling[] = [];
   const keep: Visitor = (_, ending, steps) => steps && tellings.push({ ending, steps });
   replay.eachCertain(keep);
-  const affordable = Math.floor(FULL_EFFORT.attempts / replay.uncertain);
-  const runs = replay.uncertain === 0 ? 0 : clamp(affordable, FULL_EFFORT.least, 4 * HISTORIES);
-  for (let run = 0; run < runs; run++) replay.run(luckOf(seed, run), keep);
+  const runs = clamp(Math.floor(FULL_EFFORT.attempts / replay.uncertain), FULL_EFFORT.least, FULL_EFFORT.most);
+  const lucky = replay.run(luckOf(seed, 0), keep);
+  for (let run = 1; lucky && run < runs; run++) replay.run(luckOf(seed, run), keep);
 
   const endingIn = (outcome: Outcome) => tellings.filter(({ ending }) => ending.outcome === outcome);
   const likeliest = itemAt(

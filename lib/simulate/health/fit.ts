@@ -17,7 +17,7 @@ import {
 } from "./shapes";
 
 /** How many histories are kept for each leg. */
-export const HISTORIES = 24;
+const HISTORIES = 24;
 const SWEEPS_BETWEEN_HISTORIES = 2;
 const SETTLING_SWEEPS = 12;
 const SCORED_SWEEPS = 8;

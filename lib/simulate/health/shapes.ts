@@ -1,6 +1,6 @@
 import { clamp, itemAt, listOf, normalised, sum } from "../numbers";
 import type { Observations } from "./observations";
-import { INVALID, type Parameters, POISONED, SOUND } from "./parameters";
+import { FASTEST_RATE, INVALID, type Parameters, POISONED, SOUND } from "./parameters";
 import { provenDooms } from "./sampler";
 
 // Starting guesses only. The record decides what each state comes to mean, and whether it is kept.
@@ -92,7 +92,8 @@ export function withState(base: Parameters, observations: Observations, trouble:
 
 /** The model with a state split into stages in a row, so that its stays are of nearly one length. */
 export function withStages(base: Parameters, state: number, stages: number): Parameters {
-  const exits = itemAt(base.rates, state).map((rate) => rate * stages);
+  const pace = Math.min(stages, FASTEST_RATE / sum(itemAt(base.rates, state)));
+  const exits = itemAt(base.rates, state).map((rate) => rate * pace);
   const added = listOf(stages - 1, () => 0);
   const size = base.mixes.length;
   const onwardTo = (next: number) => listOf(size + added.length, (to) => (to === next ? sum(exits) : 0));

@@ -36,14 +36,16 @@ export function blankEnding(): Ending {
   };
 }
 
-export function addKnown(total: number | null, part: number | null): number | null {
+function addKnown(total: number | null, part: number | null): number | null {
   return total === null || part === null ? (total ?? part) : total + part;
 }
 
 export function countAttempt(ending: Ending, answer: Answer): void {
   ending.attempts++;
   ending.knownMs += answer.latencyMs ?? 0;
-  ending.cost = addKnown(ending.cost, answer.cost);
+  // A released attempt is only presumed to be free, which does not make an unknown total known.
+  const released = answer.cost === 0 && answer.result.settlement === "failed";
+  if (!released) ending.cost = addKnown(ending.cost, answer.cost);
   if (!answer.costIsWhole) ending.unknownCosts++;
 }
 

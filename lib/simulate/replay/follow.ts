@@ -27,7 +27,13 @@ export function follow(walk: Walk, setting: Setting, failure: Failure, last: Rec
   return null;
 }
 
-export function takeRecorded(walk: Walk, last: RecordedAttempt, next: RecordedAttempt, state: RetryState): void {
+/** A runtime that went on after a success or a cancel did so for reasons of its own, whatever the policy. */
+export function followRegardless(walk: Walk, last: RecordedAttempt, next: RecordedAttempt): void {
+  walk.formerState = advanced(walk.formerState, last, next);
+  takeRecorded(walk, last, next, advanced(walk.state, last, next));
+}
+
+function takeRecorded(walk: Walk, last: RecordedAttempt, next: RecordedAttempt, state: RetryState): void {
   wait(walk, last.delayMs);
   walk.nowMs = Math.max(walk.nowMs, next.atMs);
   headFor(walk, { leg: next.leg, reason: next.reason, state });

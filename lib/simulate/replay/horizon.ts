@@ -14,5 +14,7 @@ export function endedFromOutside({ dispatch, change }: Walk): boolean {
   if (dispatch.outcome === "open") return true;
   if (dispatch.outcome === "cancelled") return cancelTime(dispatch) === null;
   if (dispatch.stop === "spend_ceiling") return change.former.session_ceiling_usd === null;
+  // A wait after the last attempt shows that the policy meant to go on. Vakyartha leaves just that of a cancel.
+  if (dispatch.stop === "unknown") return change.known && Boolean(dispatch.attempts.at(-1)?.delayMs);
   return dispatch.stop === "deadline" && dispatch.deadlineAtMs === null && change.former.deadline_ms === null;
 }

@@ -3,7 +3,7 @@ import type { Luck } from "../health/leg-health";
 import { NOTE } from "../notes";
 import { drawAt, mix } from "../random";
 import type { RecordedAttempt } from "../record/types";
-import { follow, takeRecorded } from "./follow";
+import { follow, followRegardless } from "./follow";
 import { cancelTime, endedFromOutside } from "./horizon";
 import { isSameDecision, outlookOf } from "./outlook";
 import { settleAsRecorded } from "./recorded-stop";
@@ -20,7 +20,7 @@ export function judge(walk: Walk, setting: Setting): boolean {
   const { failure: kind } = answer.result;
 
   if (kind === null || kind.cancelled) {
-    if (last && next) takeRecorded(walk, last, next, { ...walk.state, attempts: walk.state.attempts + 1 });
+    if (last && next) followRegardless(walk, last, next);
     else if (last) finishAsRecorded(walk);
     else finish(walk, kind ? "cancelled" : "ok", kind ? "cancelled" : null);
     return true;
@@ -34,6 +34,7 @@ export function judge(walk: Walk, setting: Setting): boolean {
   }
   if (settleAsRecorded(walk, setting, failure)) return true;
   if (!lostItsRequestedWait(walk, failure)) return decideAfresh(walk, setting, walk.change.policy, failure);
+  walk.lucky = true;
   if (!setting.luck) return false;
   return decideAfresh(walk, setting, walk.change.policy, guessRefusedWait(walk, last, failure, setting.luck));
 }
@@ -42,7 +43,8 @@ function decideAfresh(walk: Walk, setting: Setting, policy: Policy, failure: Fai
   const { dispatch, ending, state } = walk;
   const moment = momentOf(walk, setting);
   const { luck } = setting;
-  if (!luck && !isSameDecision(...outlookOf(policy, state, failure, moment))) return false;
+  walk.lucky ||= !isSameDecision(...outlookOf(policy, state, failure, moment));
+  if (walk.lucky && !luck) return false;
   const draw = luck ? drawAt(mix(mix(luck.key, dispatch.key), ending.attempts), 7) : 0;
   const decision = decide(policy, state, failure, moment, draw);
   if (decision.action === "stop") {

@@ -29,10 +29,8 @@ export function settleAsRecorded(walk: Walk, setting: Setting, failure: Failure)
     finishAsRecorded(walk);
     return true;
   }
-  if (!stands(walk, setting, failure, now, before)) {
-    if (dispatch.stop === "unknown" && change.known) ending.notes |= NOTE.unexplained_stop;
-    return false;
-  }
+  if (dispatch.stop === "unknown" && change.known) ending.notes |= NOTE.unexplained_stop;
+  if (!stands(walk, setting, failure, now, before)) return false;
 
   const elsewhere = { ...change.policy, max_retries: 0, endurance: null };
   const fallback = decide(elsewhere, walk.state, failure, momentOf(walk, setting), 0);

@@ -1,15 +1,14 @@
 import { MAX_ATTEMPTS } from "@/lib/ledger/dispatch";
-import { domainOf, type Policy } from "@/lib/retry";
+import type { Policy } from "@/lib/retry";
 import type { Luck } from "../health/leg-health";
 import type { Model } from "../model";
-import { clamp } from "../numbers";
-import { isSame } from "../policies";
 import { mix } from "../random";
 import { type RecordedDispatch, SUCCESS } from "../record/types";
 import { advance, advanceTogether } from "./advance";
+import { boundOn } from "./bound";
 import { type Ending, recordedEnding } from "./ending";
-import { type Plan, planOf } from "./plan";
-import { SharedState } from "./shared-state";
+import { planOf } from "./plan";
+import { needsSharedTime, SharedState } from "./shared-state";
 import { copyOf, newWalk, type Setting, type Step, type Walk } from "./walk";
 
 export type Visitor = (dispatch: RecordedDispatch, ending: Ending, steps: Step[] | null) => void;
@@ -17,17 +16,14 @@ export type Visitor = (dispatch: RecordedDispatch, ending: Ending, steps: Step[]
 /** A policy's replay, split into the part that is the same in every run and the part that luck decides. */
 export interface Replay {
   eachCertain(visit: Visitor): void;
-  /** How many dispatches each run goes through. With none, the replay is exact. */
+  /** How many dispatches each run goes through. */
   uncertain: number;
-  run(luck: Luck, visit: Visitor): void;
+  /** Returns whether luck had any say. If it had none, every other run would be the same. */
+  run(luck: Luck, visit: Visitor): boolean;
   mostAttempts: number;
   /** Whether breakers and ceilings were worked out afresh. */
   sharesTime: boolean;
 }
-
-/** One run makes at most about this many attempts beyond the record, however endless the policy. */
-const ATTEMPTS_IN_A_RUN = 1_000_000;
-const LEAST_BOUND = 30;
 
 export function luckOf(seed: number, run: number, lean: Luck["lean"] = "likely"): Luck {
   return { run, key: mix(mix(seed, Math.floor(seed / 2 ** 32)), run), lean };
@@ -57,33 +53,29 @@ export function replayOf(
     (walk.phase === "done" ? certain : uncertain).push(walk);
   }
 
-  const mostAttempts = clamp(Math.floor(ATTEMPTS_IN_A_RUN / (uncertain.length + 1)), LEAST_BOUND, MAX_ATTEMPTS);
-  const report = (visit: Visitor) => (walk: Walk) => visit(walk.dispatch, walk.ending, walk.steps);
-  const anyChanged = uncertain.length > 0 || certain.some(hasChanged);
+  const mostAttempts = boundOn(uncertain, { ...certainty, luck: luckOf(0, 0) });
+  const sharesTime = needsSharedTime(dispatches, plan, uncertain.length > 0 || certain.some(hasChanged));
+  const inClockOrder = sharesTime ? dispatches.toSorted((a, b) => a.atMs - b.atMs) : [];
 
-  if (needsSharedTime(dispatches, plan, anyChanged)) {
-    const inClockOrder = dispatches.toSorted((a, b) => a.atMs - b.atMs);
-    const run = (luck: Luck, visit: Visitor) => {
-      const setting = { model, luck, shared: new SharedState(plan.policy), mostAttempts };
-      advanceTogether(mapLazily(inClockOrder, walkOf), setting, report(visit));
+  function run(luck: Luck, visit: Visitor): boolean {
+    const setting = { model, luck, shared: sharesTime ? new SharedState(plan.policy) : null, mostAttempts };
+    let lucky = false;
+    const done = (walk: Walk) => {
+      lucky ||= walk.lucky;
+      visit(walk.dispatch, walk.ending, walk.steps);
     };
-    return { eachCertain: () => {}, uncertain: dispatches.length, run, mostAttempts, sharesTime: true };
+    if (sharesTime) advanceTogether(mapLazily(inClockOrder, walkOf), setting, done);
+    else for (const walk of uncertain) done(advance(copyOf(walk), setting));
+    return lucky;
   }
 
-  return {
-    eachCertain(visit) {
-      for (const dispatch of untouched) visit(dispatch, recordedEnding(dispatch), null);
-      certain.forEach(report(visit));
-    },
-    uncertain: uncertain.length,
-    run(luck, visit) {
-      const setting = { ...certainty, luck, mostAttempts };
-      const done = report(visit);
-      for (const walk of uncertain) done(advance(copyOf(walk), setting));
-    },
-    mostAttempts,
-    sharesTime: false,
-  };
+  function eachCertain(visit: Visitor): void {
+    if (sharesTime) return;
+    for (const dispatch of untouched) visit(dispatch, recordedEnding(dispatch), null);
+    for (const walk of certain) visit(walk.dispatch, walk.ending, walk.steps);
+  }
+
+  return { eachCertain, uncertain: sharesTime ? dispatches.length : uncertain.length, run, mostAttempts, sharesTime };
 }
 
 function* mapLazily<From, To>(items: readonly From[], map: (item: From) => To): Generator<To> {
@@ -99,25 +91,4 @@ function isOutOfReach({ attempts, firstLeg }: RecordedDispatch, { attempt_timeou
 
 function hasChanged({ dispatch, ending, onRecord }: Walk): boolean {
   return !onRecord || ending.attempts !== dispatch.attempts.length;
-}
-
-/** Breakers and ceilings stand as recorded while they, and all that feeds them, are unchanged. */
-function needsSharedTime(dispatches: readonly RecordedDispatch[], plan: Plan, anyChanged: boolean): boolean {
-  const { policy } = plan;
-  const changes = [...new Set(dispatches.map(({ former }) => former))].map(plan.changeFrom);
-  const matters = (key: "breaker" | "session_ceiling_usd") =>
-    changes.some(({ former }) => !isSame(former[key], policy[key]) || (policy[key] !== null && anyChanged));
-  if (matters("session_ceiling_usd")) return true;
-  if (!matters("breaker")) return false;
-
-  const breakers = [policy, ...changes.map(({ former }) => former)].map(({ breaker }) => breaker);
-  const counted = new Set(breakers.flatMap((breaker) => breaker?.domains ?? []));
-  const limitMs = counted.has("deadline") ? (policy.attempt_timeout_ms ?? Infinity) : Infinity;
-  const couldTrip = ({ attempts, stop, firstLeg }: RecordedDispatch) =>
-    stop === "circuit_open" ||
-    (attempts[0] && attempts[0].leg !== firstLeg) ||
-    attempts.some(
-      ({ result: { failure }, latencyMs }) => (failure && counted.has(domainOf(failure))) || (latencyMs ?? 0) > limitMs,
-    );
-  return dispatches.some(couldTrip);
 }

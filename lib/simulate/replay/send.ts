@@ -29,6 +29,7 @@ export function send(walk: Walk, setting: Setting): boolean {
   if (!setting.luck) return false;
 
   const { answer, notes } = draw(walk, setting, setting.luck, recorded);
+  walk.lucky = true;
   walk.onRecord = false;
   ending.notes |= notes;
   if (walk.answer.result.failure?.status === 429 && walk.reason !== "route_fallback") ending.notes |= NOTE.rate_limit;

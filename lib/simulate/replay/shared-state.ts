@@ -1,6 +1,16 @@
 import type { Leg } from "@/lib/ledger/words";
-import { type Circuit, CLOSED_CIRCUIT, isCircuitOpen, type Moment, type Policy, recordOnCircuit } from "@/lib/retry";
+import {
+  type Circuit,
+  CLOSED_CIRCUIT,
+  domainOf,
+  isCircuitOpen,
+  type Moment,
+  type Policy,
+  recordOnCircuit,
+} from "@/lib/retry";
+import { isSame } from "../policies";
 import type { Answer, Picodollars, RecordedDispatch } from "../record/types";
+import type { Plan } from "./plan";
 
 /** What the dispatches of one run share: a breaker for each leg, and each session's known spend. */
 export class SharedState {
@@ -26,4 +36,25 @@ export class SharedState {
   private circuitOf(leg: Leg): Circuit {
     return this.circuits.get(leg) ?? CLOSED_CIRCUIT;
   }
+}
+
+/** Breakers and ceilings stand as recorded while they, and all that feeds them, are unchanged. */
+export function needsSharedTime(dispatches: readonly RecordedDispatch[], plan: Plan, anyChanged: boolean): boolean {
+  const { policy } = plan;
+  const changes = [...new Set(dispatches.map(({ former }) => former))].map(plan.changeFrom);
+  const matters = (key: "breaker" | "session_ceiling_usd") =>
+    changes.some(({ former }) => !isSame(former[key], policy[key]) || (policy[key] !== null && anyChanged));
+  if (matters("session_ceiling_usd")) return true;
+  if (!matters("breaker")) return false;
+
+  const breakers = [policy, ...changes.map(({ former }) => former)].map(({ breaker }) => breaker);
+  const counted = new Set(breakers.flatMap((breaker) => breaker?.domains ?? []));
+  const limitMs = counted.has("deadline") ? (policy.attempt_timeout_ms ?? Infinity) : Infinity;
+  const couldTrip = ({ attempts, stop, firstLeg }: RecordedDispatch) =>
+    stop === "circuit_open" ||
+    (attempts[0] && attempts[0].leg !== firstLeg) ||
+    attempts.some(
+      ({ result: { failure }, latencyMs }) => (failure && counted.has(domainOf(failure))) || (latencyMs ?? 0) > limitMs,
+    );
+  return dispatches.some(couldTrip);
 }

@@ -43,6 +43,8 @@ export interface Walk {
   /** What has been assumed of all further attempts on `leg`. */
   legNotes: Notes;
   ending: Ending;
+  /** Whether a draw has had a say in it. */
+  lucky: boolean;
   /** Kept only where someone will look at them. */
   steps: Step[] | null;
 }
@@ -79,6 +81,7 @@ export function newWalk(dispatch: RecordedDispatch, change: Change, traced = fal
     hold: null,
     legNotes: 0,
     ending: blankEnding(),
+    lucky: false,
     steps: traced ? [] : null,
   };
 }

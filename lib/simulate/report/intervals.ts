@@ -8,8 +8,7 @@ export interface Spread {
   runs: readonly Figures[];
   /** Runs that assume the best and the worst where the record is silent. */
   extremes: readonly Figures[];
-  /** What the recorded figures were, where part of the change from them was modelled. */
-  modelledFrom: Figures | null;
+  recorded: Figures;
   dispatches: number;
   /** The share of the window that was replayed. */
   sampledShare: number;
@@ -35,7 +34,7 @@ function intervalOf(spread: Spread, of: (figures: Figures) => number | null, sam
   const known = (runs: readonly Figures[]) => runs.map(of).filter((value) => value !== null);
   const [values, extremes] = [known(spread.runs), known(spread.extremes)];
   const luck = values.length > 1 ? reach(values.length) ** 2 * variance(values) : 0;
-  const change = luck > 0 && spread.modelledFrom ? centre - (of(spread.modelledFrom) ?? centre) : 0;
+  const change = luck > 0 ? centre - (of(spread.recorded) ?? centre) : 0;
   const margin = Math.sqrt(luck + NORMAL_95TH ** 2 * (samplingVariance + (MISFIT * change) ** 2));
   return [Math.max(0, Math.min(centre - margin, ...extremes)), Math.max(centre + margin, ...extremes)];
 }

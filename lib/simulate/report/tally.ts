@@ -62,7 +62,7 @@ export class Tally {
   }
 
   private spend(cost: number): void {
-    if (cost > 0) this.knownCosts++;
+    this.knownCosts++;
     if (this.loose + cost > EXACT_UP_TO) [this.banked, this.loose] = [this.picodollars, 0];
     this.loose += cost;
   }

@@ -39,9 +39,9 @@ const SENTENCES: Record<Note, (some: string, caveats: Caveats) => string> = {
   doom_elsewhere: (some) =>
     `For ${some}, the request itself seems to be at fault, and too few such requests tried the fallback to show whether they fail there too. ${WIDENED}`,
   unexplained_stop: (some) =>
-    `For ${some}, the record ends before its own policy would have stopped. The simulation goes on from there, which is wrong if the cause was a cancel that went unrecorded.`,
+    `For ${some}, the record ends before its own policy would have stopped, and does not say why. The simulation goes on from there only under higher limits, which is wrong if the cause was a cancel that went unrecorded.`,
   outside_stop: (some) =>
-    `For ${some}, a spend ceiling or a deadline that is no part of the policy ended the record. No more attempts are made than were recorded.`,
+    `For ${some}, something that is no part of the policy, such as a spend ceiling, ended the record. No more attempts are made than were recorded.`,
   assumed_wait: (some) =>
     `For ${some}, neither the waits nor the policy were recorded. The recorded retries are replayed as if this policy had timed them.`,
   untimed_limit: (some) =>
