@@ -67,10 +67,9 @@ export function storedUsd(amount: string | null): Usd | null {
 }
 
 function costIn(row: CostColumns, rate: AppliedRate | null): Cost {
-  const knownUsd = storedUsd(row.knownUsd);
+  const [knownUsd, estimatedUsd] = [storedUsd(row.knownUsd), storedUsd(row.estimatedUsd)];
   if (row.billing === "released") return { billing: "released" };
-  if (row.billing === "unreported") return { billing: "unreported", estimatedUsd: storedUsd(row.estimatedUsd), rate };
-  return row.billing === "priced" && knownUsd !== null
-    ? { billing: "priced", knownUsd, rate }
-    : { billing: "unpriced", knownUsd, rate };
+  if (row.billing === "unreported") return { billing: "unreported", estimatedUsd, rate };
+  if (row.billing === "priced" && knownUsd !== null) return { billing: "priced", knownUsd, rate };
+  return { billing: "unpriced", knownUsd, rate, ...(estimatedUsd !== null && { estimatedUsd }) };
 }

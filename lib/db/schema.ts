@@ -60,6 +60,7 @@ export const dispatches = pgTable(
     deadlineAt: instant("deadline_at"),
     prefixDigest: text("prefix_digest"),
     prefixTokens: tokens("prefix_tokens"),
+    retriesHidden: boolean("retries_hidden").notNull().default(false),
   },
   (table) => [
     primaryKey({ columns: [table.projectId, table.id] }),
@@ -161,6 +162,7 @@ export const records = pgTable(
     primaryKey({ columns: [table.projectId, table.source, table.id] }),
     index("records_by_group").on(table.projectId, table.groupKey).where(sql`group_key is not null`),
     index("records_by_parent").on(table.projectId, table.parentId).where(sql`parent_id is not null`),
+    index("records_spare").on(table.projectId, table.at).where(sql`role = 'spare'`),
     index("records_by_session").on(table.projectId, table.sessionId, table.role, table.at),
   ],
 );

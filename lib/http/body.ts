@@ -10,9 +10,13 @@ export const MAX_BODY_BYTES = 64 * 1024 * 1024;
 
 /** The body as text, whatever the headers say: gzip or not, UTF-8, or UTF-16 with a byte-order mark. */
 export async function readText(request: Request): Promise<string> {
-  const sent = await readBytes(request);
+  return legacyHookDecode(await readBytes(request), "utf-8");
+}
+
+export async function readBytes(request: Request): Promise<Buffer> {
+  const sent = await receive(request);
   const isGzip = sent[0] === 0x1f && sent[1] === 0x8b;
-  return legacyHookDecode(isGzip ? await unzipped(sent) : sent, "utf-8");
+  return isGzip ? unzipped(sent) : sent;
 }
 
 export async function readJson<Schema extends z.ZodType>(request: Request, schema: Schema): Promise<z.output<Schema>> {
@@ -26,7 +30,7 @@ export async function readJson<Schema extends z.ZodType>(request: Request, schem
   return validate(schema, value);
 }
 
-async function readBytes(request: Request): Promise<Buffer> {
+async function receive(request: Request): Promise<Buffer> {
   if (Number(request.headers.get("content-length")) > MAX_BODY_BYTES) throw tooLarge();
   const reader = request.body?.getReader();
   const chunks: Uint8Array[] = [];

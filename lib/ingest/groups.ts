@@ -6,9 +6,9 @@ import type { Batch } from "./batch";
 
 /** The keys of the groups whose dispatches these newly stored parts may change. */
 export async function groupsTouchedBy(batch: Batch, fresh: readonly PartReading[]): Promise<string[]> {
-  const withRole = (role: PartRole) => fresh.filter(({ part }) => part.role === role);
+  const withRole = (...roles: PartRole[]) => fresh.filter(({ part }) => roles.includes(part.role));
   const own = withRole("member").flatMap(({ part }) => part.groupKey ?? []);
-  const below = await groupsBelow(batch, withRole("link"));
+  const below = await groupsBelow(batch, withRole("link", "spare"));
   const around = await groupsInSessionsOf(batch, withRole("context"));
   return [...new Set([...own, ...below, ...around])];
 }
@@ -37,7 +37,7 @@ export async function partsOfGroups({ tx, projectId }: Batch, groupKeys: readonl
       )
       from above where above.id is not null
     )
-    select * from above) and role = 'link'`);
+    select * from above) and role in ('link', 'spare')`);
   return [...members, ...context, ...links];
 }
 

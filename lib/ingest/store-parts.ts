@@ -8,6 +8,7 @@ import type { Batch } from "./batch";
 import { claim, type Verdict } from "./claim";
 import { groupsTouchedBy } from "./groups";
 import { reassemble } from "./reassemble";
+import { dropOldSpares } from "./spares";
 import { insertEvents } from "./store-events";
 
 type PartLine = ReadLine<PartReading>;
@@ -43,5 +44,6 @@ export async function storeParts(batch: Batch, lines: readonly PartLine[]): Prom
     accepted.flatMap(({ event, digest }) => (event ? [{ event, digest }] : [])),
   );
   await reassemble(batch, await groupsTouchedBy(batch, accepted));
+  if (accepted.some(({ part }) => part.role === "spare")) await dropOldSpares(batch);
   return verdicts;
 }

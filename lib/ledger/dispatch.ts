@@ -8,7 +8,7 @@ export const MAX_ATTEMPTS = 1000;
 
 export type Tags = Record<string, string>;
 
-/** Tokens that an attempt with no usage may have been billed for. */
+/** Tokens that an attempt may have been billed for, and that its usage does not hold. */
 export interface Estimate {
   /** `runtime`: its own guess. `sibling`: the input of another attempt in the dispatch. */
   basis: "runtime" | "sibling";
@@ -63,5 +63,7 @@ export interface Dispatch {
   deadlineAt: number | null;
   prefixDigest: string | null;
   prefixTokens: number | null;
+  /** Its source cannot show every retry, so `attempts` may be fewer than were made. */
+  retriesHidden: boolean;
   attempts: Attempt[];
 }

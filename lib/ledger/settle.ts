@@ -41,6 +41,7 @@ export function settle(draft: DispatchDraft): Dispatch {
     deadlineAt: draft.deadlineAt ?? null,
     prefixDigest: draft.prefixDigest ?? null,
     prefixTokens: draft.prefixTokens ?? null,
+    retriesHidden: draft.retriesHidden ?? false,
     attempts,
   };
 }

@@ -27,6 +27,18 @@ export function usageOf(counts: Counts): Usage | null {
   };
 }
 
+/** Usage whose input count included its cache counts, as disjoint buckets. If they do not fit, the input is unknown. */
+export function withoutCacheInInput(usage: Usage): Usage {
+  if (usage.input === null) return usage;
+  const fresh = usage.input - promptTokens({ ...usage, input: null });
+  return { ...usage, input: fresh >= 0 ? fresh : null };
+}
+
+/** The same output, with nothing known of how the prompt falls into buckets. */
+export function withUnknownPrompt(usage: Usage): Usage {
+  return { ...usage, input: null, cacheRead: null, cacheWrite: null, cacheWrite1h: null };
+}
+
 /** The known size of the whole prompt. It is a lower bound where a count is missing. */
 export function promptTokens({ input, cacheRead, cacheWrite }: Usage): number {
   return [input, cacheRead, cacheWrite].reduce<number>((sum, count) => (count === null ? sum : sum + count), 0);

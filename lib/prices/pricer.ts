@@ -36,7 +36,7 @@ export async function pricerFor(tx: Database, projectId: number): Promise<Pricer
       return {
         billing: cost.billing,
         knownUsd: "knownUsd" in cost ? cost.knownUsd : null,
-        estimatedUsd: "estimatedUsd" in cost ? cost.estimatedUsd : null,
+        estimatedUsd: "estimatedUsd" in cost ? (cost.estimatedUsd ?? null) : null,
         rateId: "rate" in cost ? idOf(cost.rate) : null,
       };
     },

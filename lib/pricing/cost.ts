@@ -7,8 +7,8 @@ import { type AppliedRate, BUCKETS, type Bucket, type Price, type Rates, rateFor
 /** What an attempt cost. `rate` is null where no price applied, or where the runtime's own figure was used. */
 export type Cost =
   | { billing: "priced"; knownUsd: Usd; rate: AppliedRate | null }
-  /** `knownUsd` is the part that could be priced, if any. */
-  | { billing: "unpriced"; knownUsd: Usd | null; rate: AppliedRate | null }
+  /** `knownUsd` is the part that could be priced, if any. `estimatedUsd` is for the rest, where there are grounds. */
+  | { billing: "unpriced"; knownUsd: Usd | null; estimatedUsd?: Usd; rate: AppliedRate | null }
   | { billing: "released" }
   | { billing: "unreported"; estimatedUsd: Usd | null; rate: AppliedRate | null };
 
@@ -27,7 +27,7 @@ const PER_TOKEN = new Big("0.000001");
 
 export function costOf(attempt: Billable, price: Price | null): Cost {
   if (attempt.reportedUsd !== null) return { billing: "priced", knownUsd: attempt.reportedUsd, rate: null };
-  if (attempt.usage) return costOfUsage(attempt.usage, price);
+  if (attempt.usage) return withEstimate(costOfUsage(attempt.usage, price), attempt, price);
   if (attempt.settlement === "failed") return { billing: "released" };
   if (attempt.reservedUsd !== null || !attempt.estimate) {
     return { billing: "unreported", estimatedUsd: attempt.reservedUsd, rate: null };
@@ -54,7 +54,17 @@ export function costLines(usage: Usage, rates: Rates | null): CostLine[] {
   });
 }
 
-function costOfUsage(usage: Usage, price: Price | null): Extract<Cost, { billing: "priced" | "unpriced" }> {
+type CostOfUsage = Extract<Cost, { billing: "priced" | "unpriced" }>;
+
+function withEstimate(cost: CostOfUsage, { estimate, reservedUsd }: Billable, price: Price | null): CostOfUsage {
+  if (cost.billing === "priced") return cost;
+  // A reservation is for the whole attempt, so it cannot stand beside a part that is already known.
+  const reserved = cost.knownUsd === null ? reservedUsd : null;
+  const estimatedUsd = reserved ?? (estimate && costOfUsage(estimate.usage, price).knownUsd);
+  return estimatedUsd === null ? cost : { ...cost, estimatedUsd };
+}
+
+function costOfUsage(usage: Usage, price: Price | null): CostOfUsage {
   if (!price) return { billing: "unpriced", knownUsd: null, rate: null };
   const rate = rateFor(price, promptTokens(usage));
   const amounts = costLines(usage, rate).map((line) => line.usd);

@@ -12,7 +12,7 @@ export function dispatchReply(dispatch: PricedDispatch): DispatchReply {
   const attempts = dispatch.attempts.map(attemptReply);
   const durations = durationsOf(dispatch.attempts);
   const billed = attempts.filter(({ billing }) => billing !== "released");
-  const unreported = attempts.filter(({ billing }) => billing === "unreported");
+  const estimated = attempts.filter(({ billing, estimated_usd }) => billing === "unreported" || estimated_usd !== null);
   return {
     id: dispatch.id,
     session_id: dispatch.sessionId,
@@ -30,13 +30,14 @@ export function dispatchReply(dispatch: PricedDispatch): DispatchReply {
     deadline_at: formatInstant(dispatch.deadlineAt),
     prefix_digest: dispatch.prefixDigest,
     prefix_tokens: dispatch.prefixTokens,
+    retries_hidden: dispatch.retriesHidden,
     duration_ms: durations.durationMs,
     working_ms: durations.workingMs,
     waiting_ms: durations.waitingMs,
     unrecorded_latencies: durations.unrecordedLatencies,
     unrecorded_waits: durations.unrecordedWaits,
     known_usd: totalOf(billed.map((attempt) => attempt.cost_usd)),
-    estimated_usd: totalOf(unreported.map((attempt) => attempt.estimated_usd)),
+    estimated_usd: totalOf(estimated.map((attempt) => attempt.estimated_usd)),
     attempts,
   };
 }
@@ -99,12 +100,17 @@ function billingReply({ cost, usage, estimate, reportedUsd, reservedUsd }: Price
     cost_lines: [],
   };
   if (reportedUsd !== null) return { ...bare, cost_basis: "reported" };
-  if (usage) return { ...bare, cost_basis: rate && "rates", cost_lines: costLines(usage, rate) };
-  if (cost.billing !== "unreported") return bare;
 
-  const estimated = { ...bare, estimated_usd: cost.estimatedUsd };
-  if (reservedUsd !== null) return { ...estimated, estimate_basis: "reservation" };
-  return estimate
-    ? { ...estimated, estimate_basis: estimate.basis, cost_lines: costLines(estimate.usage, rate) }
-    : bare;
+  const reserved = reservedUsd !== null && bare.cost_usd === null;
+  const estimated: BillingReply =
+    "estimatedUsd" in cost
+      ? {
+          ...bare,
+          estimated_usd: cost.estimatedUsd ?? null,
+          estimate_basis: reserved ? "reservation" : (estimate?.basis ?? null),
+        }
+      : bare;
+  if (usage) return { ...estimated, cost_basis: rate && "rates", cost_lines: costLines(usage, rate) };
+  const fromTokens = cost.billing === "unreported" && !reserved && estimate;
+  return fromTokens ? { ...estimated, cost_lines: costLines(estimate.usage, rate) } : estimated;
 }

@@ -16,7 +16,7 @@ export function assembleAll(parts: readonly Part[]): Assembled[] {
   for (const part of parts) {
     if (part.role === "member" && part.groupKey !== null) append(groups, part.groupKey, part);
     if (part.role === "context") append(contexts, `${part.source}/${part.sessionId}`, part);
-    if (part.role === "link") links.set(`${part.source}/${part.id}`, part);
+    if (part.role === "link" || part.role === "spare") links.set(`${part.source}/${part.id}`, part);
   }
 
   return [...groups].flatMap(([groupKey, members]) => {

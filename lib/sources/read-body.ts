@@ -2,6 +2,7 @@ import type { Dispatch } from "@/lib/ledger/dispatch";
 import type { LineNote } from "@/lib/wire/ingest";
 import { digestOf } from "./digest";
 import { assembleAll } from "./group";
+import { whyUnread } from "./near-formats";
 import type { BodyContext, Defaults, JsonObject, Reading } from "./source";
 import { SOURCES } from "./sources";
 import { type Piece, splitRecords } from "./split";
@@ -42,7 +43,7 @@ export function readBody(pieces: Iterable<Piece>, defaults: Defaults, arrivedAt:
     warn: (path, message) => result.warnings.push({ line: current.line, path, message }),
   };
 
-  for (const piece of pieces) {
+  for (const piece of unpacked(pieces)) {
     current = { line: piece.line, anonymous: false };
     try {
       const reading = readPiece(piece, body);
@@ -65,18 +66,35 @@ export function dispatchesIn(text: string, defaults: Partial<Defaults> = {}, arr
   return [...whole, ...assembleAll(parts).map(({ dispatch }) => dispatch)];
 }
 
+/** A batch's records all have the batch's line. */
+function* unpacked(pieces: Iterable<Piece>): Generator<Piece> {
+  for (const piece of pieces) {
+    try {
+      const batch = "value" in piece && isObject(piece.value) ? recordsIn(piece.value) : null;
+      yield* batch?.map((value) => ({ line: piece.line, value })) ?? [piece];
+    } catch (error) {
+      if (!(error instanceof RecordError)) throw error;
+      yield { line: piece.line, problem: `${error.path}: ${error.message}` };
+    }
+  }
+}
+
+function recordsIn(value: JsonObject): unknown[] | null {
+  return SOURCES.reduce<unknown[] | null>((found, source) => found ?? source.unpack?.(value) ?? null, null);
+}
+
 function readPiece(piece: Piece, body: BodyContext): Reading {
   if ("problem" in piece) throw new RecordError("", piece.problem);
   const { value } = piece;
-  if (typeof value !== "object" || value === null || Array.isArray(value)) {
+  if (!isObject(value)) {
     // Loose text may be a conversation, and errors are stored.
     throw new RecordError("", `expected an object, got ${typeof value === "string" ? "text" : shown(value)}`);
   }
-  const source = SOURCES.find((candidate) => candidate.recognises(value as JsonObject));
-  if (source) return source.read(value as JsonObject, body);
-  throw new RecordError(
-    "",
-    "not a format that Legwork reads: a receipt has `attempts`, an event has `event`, " +
-      "a Murmur line has `event_type`, and a Vakyartha ledger line has `kind` and `ts`",
-  );
+  const source = SOURCES.find((candidate) => candidate.recognises(value));
+  if (!source) throw new RecordError("", whyUnread(value));
+  return source.read(value, body);
+}
+
+function isObject(value: unknown): value is JsonObject {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
 }

@@ -25,10 +25,11 @@ export interface BodyContext {
  * How a part bears on dispatches.
  * - `member`: it belongs to the group that its `groupKey` names.
  * - `link`: it belongs to the groups of the members that descend from it by `parentId`.
+ * - `spare`: a link that few members will need. Unless one does, it is dropped when newer ones have arrived.
  * - `context`: it bears on every group in its session.
  * - `note`: it bears on none, and is kept for its event.
  */
-export type PartRole = "member" | "link" | "context" | "note";
+export type PartRole = "member" | "link" | "spare" | "context" | "note";
 
 /** A record that is only part of the story: a trace line, a ledger line. */
 export interface Part<Data = unknown> {
@@ -37,6 +38,7 @@ export interface Part<Data = unknown> {
   role: PartRole;
   groupKey: string | null;
   parentId: string | null;
+  /** What writers lock, and what a `context` part bears on. For spans, it is the trace. */
   sessionId: string | null;
   /** Epoch milliseconds. */
   at: number;
@@ -75,6 +77,8 @@ export type Reading = DispatchReading | EventReading | PartReading | { kind: "sk
 /** One format. It is pure. */
 export interface Source {
   name: string;
+  /** The records inside a value that is a batch of this format's, or null for any other value. */
+  unpack?(value: JsonObject): unknown[] | null;
   recognises(record: JsonObject): boolean;
   /** Throws a `RecordError` for a record that it cannot read. */
   read(record: JsonObject, body: BodyContext): Reading;

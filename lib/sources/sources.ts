@@ -1,11 +1,22 @@
 import { eventSource } from "./event/source";
 import { murmurSource } from "./murmur/source";
+import { otlpSource } from "./otlp/source";
 import { receiptSource } from "./receipt/source";
+import { roderSource } from "./roder/source";
 import type { Source } from "./source";
 import { vakyarthaSource } from "./vakyartha/source";
+import { xenoSource } from "./xeno/source";
 
 /** The first to recognise a record reads it. Trace and ledger lines have `attempts` too, so receipts come after. */
-export const SOURCES: readonly Source[] = [murmurSource, vakyarthaSource, receiptSource, eventSource];
+export const SOURCES: readonly Source[] = [
+  otlpSource,
+  murmurSource,
+  roderSource,
+  xenoSource,
+  vakyarthaSource,
+  receiptSource,
+  eventSource,
+];
 
 export function sourceNamed(name: string): Source | undefined {
   return SOURCES.find((source) => source.name === name);

@@ -1,3 +1,5 @@
+import { whyNotText } from "./near-formats";
+
 /** One JSON value from a body, or why the text there is none. */
 export type Piece = { line: number; value: unknown } | { line: number; problem: string };
 
@@ -15,6 +17,9 @@ const LOOSE_ELEMENT = /[^,\]\n]*/y;
  * A broken record is reported, and reading goes on with the next, which `JSON.parse` alone cannot do.
  */
 export function* splitRecords(body: string): Generator<Piece> {
+  const binary = whyNotText(body);
+  if (binary) return yield { line: 1, problem: binary };
+
   const text = body.replace(/\r\n?/g, "\n");
   const start = text.search(/\S/);
   const whole = text[start] === "[" ? parse(text.trim()) : null;

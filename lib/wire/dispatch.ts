@@ -77,6 +77,8 @@ export interface DispatchReply {
   deadline_at: string | null;
   prefix_digest: string | null;
   prefix_tokens: number | null;
+  /** Its source cannot show every retry, so `attempts` may be fewer than were made. */
+  retries_hidden: boolean;
   /** Null unless the whole span is known. */
   duration_ms: number | null;
   /** A lower bound where `unrecorded_latencies` is above 0. */

@@ -1,7 +1,17 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
+import { spansIn } from "@/lib/sources/otlp/envelope";
 import { onEachDatabase } from "../support/api";
-import { jsonLines, linesOf, MURMUR_TRACE, receipt, VAKYARTHA_LEDGER } from "../support/samples";
+import { capture, oneByOne } from "../support/captures";
+import {
+  jsonLines,
+  linesOf,
+  MURMUR_TRACE,
+  RODER_EVENTS,
+  receipt,
+  VAKYARTHA_LEDGER,
+  XENO_REQUESTS,
+} from "../support/samples";
 
 const FULL_RECEIPT = receipt("d", {
   tags: { env: "prod" },
@@ -21,7 +31,8 @@ const FULL_RECEIPT = receipt("d", {
 });
 const EVENT = { event: "channel_ended", id: "e", at: 0, party: "network", redial_ms: 1000, tags: { a: "b" } };
 const RECORDS = [
-  ...linesOf(MURMUR_TRACE + VAKYARTHA_LEDGER).map((line) => JSON.parse(line)),
+  ...linesOf(MURMUR_TRACE + VAKYARTHA_LEDGER + RODER_EVENTS + XENO_REQUESTS).map((line) => JSON.parse(line)),
+  ...oneByOne(capture("openinference-latest-undici-headers").request).slice(0, 30),
   ...Array(20).fill(FULL_RECEIPT),
   ...Array(5).fill(EVENT),
 ];
@@ -45,13 +56,23 @@ const mutated = fc.tuple(fc.constantFrom(...RECORDS), fc.nat(), awkward).map(([o
   return record;
 });
 
+/** A mutation can empty an export, add to it, or break it, and then it counts as one record. */
+function spanCount(request) {
+  try {
+    return spansIn(request).length;
+  } catch {
+    return 1;
+  }
+}
+
 onEachDatabase((api) => {
   it("accounts for every record, and can read back what it took, whatever one field holds", async () => {
     const property = fc.asyncProperty(fc.array(mutated, { minLength: 80, maxLength: 80 }), async (records) => {
       const project = api.inNewProject();
       const named = records.map((record, index) => (record.id === "d" ? { ...record, id: `d${index}` } : record));
       const reply = await project.ingest(jsonLines(named));
-      expect(reply.accepted + reply.duplicates + reply.skipped + reply.rejected).toBe(80);
+      const sent = named.reduce((sum, record) => sum + ("resourceSpans" in record ? spanCount(record) : 1), 0);
+      expect(reply.accepted + reply.duplicates + reply.skipped + reply.rejected).toBe(sent);
       expect(await project.dispatches()).toHaveLength((await project.summary()).dispatches);
     });
     await fc.assert(property, { seed: 1, numRuns: 25, endOnFailure: true });

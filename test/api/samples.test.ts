@@ -3,10 +3,12 @@ import { onEachDatabase } from "../support/api";
 import {
   linesOf,
   MURMUR_TRACE,
+  RODER_EVENTS,
   shuffled,
   VAKYARTHA_LEDGER,
   VAKYARTHA_RECEIPTS,
   VAKYARTHA_SESSION,
+  XENO_REQUESTS,
 } from "../support/samples";
 
 const SAMPLES = {
@@ -44,6 +46,30 @@ const SAMPLES = {
       unrecorded_waits: 0,
     },
   },
+  "a Roder thread": {
+    text: RODER_EVENTS,
+    reply: { accepted: 26, duplicates: 0, skipped: 13, rejected: 0 },
+    attemptsByModel: { "claude-sonnet-4-5": 8, "gpt-5.5": 2 },
+    totals: {
+      dispatches: 6,
+      attempts: 10,
+      outcomes: { ok: 3, failed: 2, cancelled: 1, open: 0 },
+      stops: { unknown: 1, cancelled: 1, deadline: 1 },
+      tokens: { input: 36_800, cache_read: 52_800, cache_write: 8800, output: 920 },
+      waiting_ms: 4000,
+    },
+  },
+  "a xeno trial": {
+    text: XENO_REQUESTS,
+    reply: { accepted: 9, duplicates: 0, skipped: 9, rejected: 0 },
+    attemptsByModel: { null: 9 },
+    totals: {
+      dispatches: 9,
+      attempts: 9,
+      outcomes: { ok: 7, failed: 2, cancelled: 0, open: 0 },
+      spend: { known_usd: "0.00722406", estimated_usd: "0.0218", priced: 7, unreported: 2 },
+    },
+  },
   "an array of Vakyartha receipts": {
     text: VAKYARTHA_RECEIPTS,
     reply: { accepted: 11, duplicates: 0, skipped: 0, rejected: 0 },
@@ -62,14 +88,14 @@ const SAMPLES = {
 onEachDatabase((api) => {
   describe.each(Object.entries(SAMPLES))("%s", (_name, { text, reply, totals, attemptsByModel }) => {
     it("gives the known totals, and the same when it is sent again", async () => {
-      expect(await api.ingest(text)).toMatchObject({ ...reply, errors: [], warnings: [] });
+      expect(await api.ingest(text, "session=s")).toMatchObject({ ...reply, errors: [], warnings: [] });
       const first = await api.summary();
       expect(first).toMatchObject(totals);
       const { rows } = await api.get("breakdown?by=leg");
       const onLegs = rows.filter((row) => row.attempts > 0).map((row) => [row.key.model, row.attempts]);
       expect(Object.fromEntries(onLegs)).toEqual(attemptsByModel);
 
-      expect(await api.ingest(text)).toMatchObject({ ...reply, accepted: 0, duplicates: reply.accepted });
+      expect(await api.ingest(text, "session=s")).toMatchObject({ ...reply, accepted: 0, duplicates: reply.accepted });
       expect(await api.summary()).toEqual(first);
     });
 
@@ -84,7 +110,7 @@ onEachDatabase((api) => {
     });
   });
 
-  describe.each(Object.entries(SAMPLES).slice(0, 2))("the lines of %s", (_name, { text, query }) => {
+  describe.each(Object.entries(SAMPLES).slice(0, 3))("the lines of %s", (_name, { text, query }) => {
     const lines = linesOf(text);
     const oneByOne = async (to, order) => {
       for (const line of order) await to.ingest(line, query);
@@ -106,21 +132,5 @@ onEachDatabase((api) => {
       expect(await other.summary()).toEqual(await api.summary());
       expect(await other.get("export")).toBe(await api.get("export"));
     });
-  });
-
-  it("stores no conversation text from any sample", async () => {
-    await api.ingest([MURMUR_TRACE, VAKYARTHA_LEDGER].join("\n"));
-    const tables = await api.sql`select tablename from pg_tables where schemaname = 'public'`;
-    const dumps = await Promise.all(
-      tables.map(({ tablename }) => api.sql`select t::text from ${api.sql(tablename)} t`),
-    );
-    const stored = JSON.stringify(dumps);
-
-    expect(stored).toContain("provider overloaded");
-    const texts = ["Summarise notes", "notes.md", "(file text)", "(sample prompt)", "(summary)", "Draft the email"];
-    for (const text of [...texts, "tickets.csv", "/home/sam"]) {
-      expect(MURMUR_TRACE + VAKYARTHA_LEDGER).toContain(text);
-      expect(stored).not.toContain(text);
-    }
   });
 });

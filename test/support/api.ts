@@ -5,7 +5,7 @@ import { openDatabase } from "@/lib/db/open";
 import { startPostgres } from "./postgres";
 import { emptyDataDir, remove } from "./scratch";
 
-const ROUTES = Object.entries(import.meta.glob("../../app/api/**/route.ts"))
+const ROUTES = Object.entries(import.meta.glob("../../app/**/route.ts"))
   .map(([file, load]) => ({ path: file.slice("../../app".length, -"/route.ts".length), load }))
   .filter(({ path }) => !path.includes("..."))
   .sort((a, b) => Number(a.path.includes("[")) - Number(b.path.includes("[")))

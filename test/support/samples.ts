@@ -4,6 +4,8 @@ import fc from "fast-check";
 export const MURMUR_TRACE = readFileSync("test/fixtures/murmur-trace.jsonl", "utf8");
 export const VAKYARTHA_LEDGER = readFileSync("test/fixtures/vakyartha-session.jsonl", "utf8");
 export const VAKYARTHA_RECEIPTS = readFileSync("test/fixtures/vakyartha-receipts.json", "utf8");
+export const RODER_EVENTS = readFileSync("test/fixtures/roder-events.jsonl", "utf8");
+export const XENO_REQUESTS = readFileSync("test/fixtures/xeno-requests.jsonl", "utf8");
 export const VAKYARTHA_SESSION = "01a2833a-d280-73bb-9f09-a11f0316909e";
 
 export function linesOf(text) {

@@ -1,25 +1,9 @@
 import type { Attempt } from "@/lib/ledger/dispatch";
+import { providerAt } from "../provider-hosts";
 import { type Call, firstLineAt } from "./calls";
 import { type Line, ofType } from "./lines";
 
 type Header = Line<"session_start">;
-
-/** A driver speaks a protocol, and may be pointed at another provider that speaks it too. */
-const PROVIDER_HOSTS: readonly (readonly [RegExp, string])[] = [
-  [/(^|\.)anthropic\.com$/, "anthropic"],
-  [/(^|\.)openai\.com$/, "openai"],
-  [/\.azure\.com$/, "azure"],
-  [/^bedrock.*\.amazonaws\.com$/, "bedrock"],
-  [/\.googleapis\.com$/, "google"],
-  [/(^|\.)openrouter\.ai$/, "openrouter"],
-  [/(^|\.)deepseek\.com$/, "deepseek"],
-  [/(^|\.)mistral\.ai$/, "mistral"],
-  [/(^|\.)groq\.com$/, "groq"],
-  [/(^|\.)x\.ai$/, "x-ai"],
-  [/(^|\.)together\.(xyz|ai)$/, "together"],
-  [/(^|\.)fireworks\.ai$/, "fireworks"],
-  [/(^|\.)moonshot\.(ai|cn)$/, "moonshotai"],
-];
 
 /** Early builds wrote a header for each loop attempt. */
 export function headerAt(context: readonly Line[], atMs: number): Header | undefined {
@@ -51,9 +35,8 @@ export function legOfCall(call: Call, context: readonly Line[]): Pick<Attempt, "
 function providerOf(driver: string | undefined, header: Header | undefined): string | null {
   const gateway = driver ? header?.gateways?.find(({ artifact }) => artifact === driver) : header?.gateways?.[0];
   const host = gateway?.host?.toLowerCase().replace(/:\d+$/, "");
-  const byHost = PROVIDER_HOSTS.find(([pattern]) => pattern.test(host ?? ""))?.[1];
   const byName = (driver ?? gateway?.artifact)?.match(/driver-([^@/]+)/)?.[1];
-  return byHost ?? byName ?? host ?? driver ?? null;
+  return providerAt(host) ?? byName ?? host ?? driver ?? null;
 }
 
 /** Whether a line's own counts are a harness's report. Over http they are only the runtime's estimates. */

@@ -75,6 +75,7 @@ export const receiptSchema = workSchema.extend({
   stop_basis: basis,
   policy: optional(recordedPolicySchema),
   deadline_at: optional(instant),
+  retries_hidden: optional(flag),
 });
 
 export type Work = z.output<typeof workSchema>;

@@ -39,6 +39,7 @@ export const receiptSource: Source = {
       deadlineAt: receipt.deadline_at,
       prefixDigest: receipt.prefix_digest,
       prefixTokens: receipt.prefix_tokens,
+      retriesHidden: receipt.retries_hidden,
       attempts,
     });
     return { kind: "dispatch", dispatch, digest };

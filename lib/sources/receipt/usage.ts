@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { type Usage, usageOf } from "@/lib/ledger/usage";
+import { type Usage, usageOf, withoutCacheInInput, withUnknownPrompt } from "@/lib/ledger/usage";
 import { count, optional } from "../fields";
 
 const tokens = optional(count);
@@ -30,15 +30,19 @@ const shapes = z.object({
 export const usageSchema = shapes.transform((given, context): Usage | null => {
   const details = given.prompt_tokens_details ?? given.input_tokens_details;
   const outputs = given.completion_tokens_details ?? given.output_tokens_details;
-  const usage = usageOf({
+  const prompt = {
     input: given.prompt_tokens ?? given.input_tokens,
     cacheRead: details?.cached_tokens ?? given.prompt_cache_hit_tokens ?? given.cache_read_input_tokens,
     cacheWrite: details?.cache_write_tokens ?? given.cache_creation_input_tokens,
     cacheWrite1h: given.cache_creation_1h_input_tokens ?? given.cache_creation?.ephemeral_1h_input_tokens,
+  };
+  const usage = usageOf({
+    ...prompt,
     output: given.output_tokens ?? given.completion_tokens,
     reasoning: given.reasoning_tokens ?? outputs?.reasoning_tokens,
   });
   if (!usage) return null;
+  if (Object.values(prompt).every((tokens) => tokens === undefined)) return withUnknownPrompt(usage);
 
   // `usageOf` has already read an absent cache count as none.
   const [cacheRead, cacheWrite, cacheWrite1h] = [usage.cacheRead ?? 0, usage.cacheWrite ?? 0, usage.cacheWrite1h ?? 0];
@@ -52,5 +56,5 @@ export const usageSchema = shapes.transform((given, context): Usage | null => {
   if (cached > usage.input) {
     context.addIssue(`${cached} cached tokens are more than the ${usage.input} prompt tokens that include them`);
   }
-  return { ...usage, input: usage.input - cached };
+  return withoutCacheInInput(usage);
 });

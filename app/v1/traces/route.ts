@@ -1,0 +1,14 @@
+import { asOtlpError, exportResponse, readSpans } from "@/lib/http/otlp";
+import { readDefaults } from "@/lib/http/query";
+import { route } from "@/lib/http/route";
+import { ingest } from "@/lib/ingest/ingest";
+
+const exportSpans = route(async ({ request, db, project, query }) => {
+  const defaults = readDefaults(query);
+  return exportResponse(request, await ingest(db, project, await readSpans(request), defaults));
+});
+
+export const POST: typeof exportSpans = async (request, context) => {
+  const response = await exportSpans(request, context);
+  return response.ok ? response : asOtlpError(request, response);
+};

@@ -1,0 +1,63 @@
+import { z } from "zod";
+import { LegworkError } from "@/lib/errors";
+import { spansIn } from "@/lib/sources/otlp/envelope";
+import { decodeRequest, encodeReply } from "@/lib/sources/otlp/protobuf";
+import type { JsonObject } from "@/lib/sources/source";
+import type { Piece } from "@/lib/sources/split";
+import type { IngestReply } from "@/lib/wire/ingest";
+import type { Problem } from "@/lib/wire/problem";
+import { readBytes, readJson } from "./body";
+
+// OTLP/HTTP answers in the encoding that it was asked in, errors too.
+
+const PROTOBUF = "application/x-protobuf";
+
+function isProtobuf(request: Request): boolean {
+  return /^application\/(x-)?protobuf\b/i.test(request.headers.get("content-type") ?? "");
+}
+
+/** An export's spans, numbered from 1. */
+export async function readSpans(request: Request): Promise<Piece[]> {
+  const body = isProtobuf(request) ? decoded(await readBytes(request)) : await readJson(request, z.looseObject({}));
+  return spansIn(body as JsonObject).map((value, index) => ({ line: index + 1, value }));
+}
+
+function decoded(bytes: Uint8Array): object {
+  try {
+    return decodeRequest(bytes);
+  } catch (error) {
+    throw new LegworkError(
+      "invalid",
+      `The body is not an OTLP trace export in protobuf (${(error as Error).message}).`,
+    );
+  }
+}
+
+/** Rejected spans make a partial success, which a client must not send again. */
+export function exportResponse(request: Request, { rejected, errors: [first] }: IngestReply): Response {
+  const errorMessage = first && `${[`Span ${first.line}`, first.path].filter(Boolean).join(", ")}: ${first.message}`;
+  const reply = first ? { partialSuccess: { rejectedSpans: String(rejected), errorMessage } } : {};
+  return respond(request, "Response", reply, {});
+}
+
+/** A problem as the `Status` message that OTLP prescribes, with the same status code and `Retry-After`. */
+export async function asOtlpError(request: Request, response: Response): Promise<Response> {
+  const { status, detail }: Problem = await response.json();
+  const retryAfter = response.headers.get("retry-after");
+  return respond(
+    request,
+    "Status",
+    { message: detail },
+    { status, headers: retryAfter ? { "retry-after": retryAfter } : {} },
+  );
+}
+
+function respond(
+  request: Request,
+  type: "Response" | "Status",
+  reply: object,
+  init: { status?: number; headers?: Record<string, string> },
+): Response {
+  if (!isProtobuf(request)) return Response.json(reply, init);
+  return new Response(encodeReply(type, reply), { ...init, headers: { ...init.headers, "content-type": PROTOBUF } });
+}

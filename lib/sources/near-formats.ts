@@ -1,0 +1,34 @@
+import type { JsonObject } from "./source";
+
+/** What a record that no source recognised probably is, and what to send instead. */
+export function whyUnread(record: JsonObject): string {
+  const type = typeof record.type === "string" ? record.type : "";
+  if (/^(thread|turn|item)\.\w+$/.test(type)) {
+    return "this is the output of `roder exec --json`, which holds no attempts; send ~/.roder/threads/<thread>/events.jsonl";
+  }
+  if (type === "usage" && "usage" in record) {
+    return "this is the output of xeno's `--mode json`, which holds no attempts; send a trial's requests.jsonl";
+  }
+  if ("ts" in record && "session_id" in record && "input_tokens" in record) {
+    return "this is a spend or cost log, whose tokens are in the session's own file too; send its trace.jsonl or ledger";
+  }
+  if ("resourceLogs" in record || "resourceMetrics" in record) {
+    return "these are OpenTelemetry logs or metrics; Legwork reads traces, at /v1/traces";
+  }
+  return "not a format that Legwork reads: a receipt has `attempts`, and an event has `event`; docs/ingest.md lists the others";
+}
+
+/** Why a body is not text at all, or null if it may be. */
+export function whyNotText(body: string): string | null {
+  const start = body.slice(0, 512);
+  if (/^\s*[{[]\0/.test(start) || /^\0[{[]/.test(start))
+    return "this is UTF-16 with no byte-order mark; save it as UTF-8";
+  // A text file that has lost its first blocks still has records after them.
+  const hasRecords = /^\{"\w+":/m.test(body);
+  const unprintable = start.match(/[^\P{Cc}\t\n\r]|\uFFFD/gu)?.length ?? 0;
+  if (hasRecords || unprintable * 10 <= start.length) return null;
+  return (
+    "this is binary data. If it is a Vakyartha segment (seg-N.log or seg-N.sealed), it is encrypted: send the reply to " +
+    "Vakyartha's GET /sessions/{id}/receipts instead. OTLP protobuf goes to /v1/traces"
+  );
+}

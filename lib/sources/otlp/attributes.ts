@@ -1,0 +1,21 @@
+import type { z } from "zod";
+import { RecordError, validate } from "../validate";
+import type { Attributes } from "./envelope";
+
+/** The first of these attributes that is there. Of a list, such as a header's values, its first entry. */
+export function attribute<Schema extends z.ZodType>(
+  attributes: Attributes,
+  schema: Schema,
+  ...keys: string[]
+): z.output<Schema> | undefined {
+  for (const key of keys) {
+    const [value] = [attributes.get(key)].flat();
+    if (value === undefined || value === "") continue;
+    try {
+      return validate(schema, value);
+    } catch (error) {
+      throw error instanceof RecordError ? new RecordError(`attributes.${key}`, error.message) : error;
+    }
+  }
+  return undefined;
+}

@@ -1,0 +1,87 @@
+import { MAX_ATTEMPTS } from "@/lib/ledger/dispatch";
+import { legOf } from "@/lib/ledger/leg";
+import { PRESETS, refusalOf, sameLeg } from "@/lib/retry";
+import { attemptsOf, elapsedMs, legOfCall, type SpanAttempt } from "./attempts";
+import type { Call } from "./calls";
+import { CLOCK_SLACK_MS } from "./tree";
+
+/** Calls that were tries at one piece of work: a dispatch. */
+export interface Chain {
+  calls: [Call, ...Call[]];
+  attempts: SpanAttempt[];
+}
+
+/** Past this, and any wait that the provider asked for, a later call is taken for new work. */
+const LONGEST_GAP_MS = 60_000;
+
+/** Nothing in a span marks a retry or a fallback. A call continues the latest failed sibling that it could be one of. */
+export function chainsOf(calls: readonly Call[]): Chain[] {
+  const chains: Chain[] = [];
+  let failed: Chain[] = [];
+  for (const call of calls) {
+    const chain = failed.findLast((candidate) => linkTo(candidate, call));
+    const link = chain && linkTo(chain, call);
+    const added = attemptsOf(call, link === "retry" && chain ? attemptsOnLastLeg(chain) : 0).slice(-MAX_ATTEMPTS);
+    const joined = chain && chain.attempts.length + added.length <= MAX_ATTEMPTS ? chain : undefined;
+    const current = joined ?? { calls: [call], attempts: [] };
+    if (joined) joined.calls.push(call);
+    else chains.push(current);
+
+    for (const [index, attempt] of added.entries())
+      append(current, attempt, index === 0 && joined && link ? link : "retry");
+    failed = failed.filter((other) => other !== current && mayGoOnAt(other, call.startMs));
+    if (["failed", "unknown"].includes(current.attempts.at(-1)?.settlement ?? "")) failed.push(current);
+  }
+  return chains;
+}
+
+function lastCallOf({ calls }: Chain): Call {
+  return calls.at(-1) ?? calls[0];
+}
+
+function mayGoOnAt(chain: Chain, atMs: number): boolean {
+  return atMs - lastCallOf(chain).endMs <= LONGEST_GAP_MS + (chain.attempts.at(-1)?.retryAfterMs ?? 0);
+}
+
+function linkTo(chain: Chain, call: Call): "retry" | "route_fallback" | null {
+  const previous = lastCallOf(chain);
+  if (call.startMs < previous.endMs - CLOCK_SLACK_MS || !mayGoOnAt(chain, call.startMs)) return null;
+
+  const bare = previous.layers.length === 0 && call.layers.length === 0;
+  const samePlace = !bare || previous.requests[0]?.endpoint?.place === call.requests[0]?.endpoint?.place;
+  if (!samePlace || !sameLeg(legOf(legOfCall(previous)), legOf(legOfCall(call)))) {
+    const siblings = (previous.callerId !== null && previous.callerId === call.callerId) || isSibling(previous, call);
+    return siblings ? "route_fallback" : null;
+  }
+  if (!isSibling(previous, call)) return null;
+  if (bare) return isResend(chain, call) ? "retry" : null;
+  // Only the Vercel AI SDK gives each try a model span. Elsewhere a second span is the application's own new call.
+  const wrapper = call.wrappers[0];
+  return wrapper && (wrapper.role === "step" || wrapper.maxRetries !== undefined) ? "retry" : null;
+}
+
+function isSibling(previous: Call, call: Call): boolean {
+  return previous.parentId !== null && previous.parentId === call.parentId;
+}
+
+/** A request's own count says whether it is a resend. Without one, it is if an SDK would have sent it again. */
+function isResend(chain: Chain, { requests: [request] }: Call): boolean {
+  if (request?.resends !== undefined) return request.resends >= attemptsOnLastLeg(chain);
+  const { status, fault, domain } = chain.attempts.at(-1) ?? {};
+  return refusalOf(PRESETS["openai-6"].retry_on, { status, fault, domain }) === null;
+}
+
+function attemptsOnLastLeg({ attempts }: Chain): number {
+  return attempts.length - attempts.findLastIndex(({ reason }) => reason !== "retry");
+}
+
+function append({ attempts }: Chain, attempt: SpanAttempt, reason: "retry" | "route_fallback"): void {
+  const previous = attempts.at(-1);
+  if (previous?.endMs !== undefined && attempt.startedAt != null && attempt.timeBasis !== "inferred") {
+    previous.delayMs = elapsedMs(previous.endMs, attempt.startedAt);
+    // Version 7 of the Vercel AI SDK ends a failed stream's span only when the next begins, with no word of why.
+    const heldOpen = reason === "retry" && previous.delayMs <= CLOCK_SLACK_MS && !previous.status && !previous.error;
+    if (heldOpen && !previous.fault) Object.assign(previous, { latencyMs: null, delayMs: null });
+  }
+  attempts.push({ ...attempt, reason: previous ? reason : "initial" });
+}

@@ -1,0 +1,121 @@
+import { statusInText } from "@/lib/ledger/failure";
+import type { AttemptDraft } from "@/lib/ledger/settle";
+import { type Usage, usageOf, withoutCacheInInput } from "@/lib/ledger/usage";
+import { isErrorStatus, networkFaultOf, streamCauses } from "@/lib/retry";
+import { type Call, continuationOf, type Line, linesOf } from "./calls";
+
+type Result = Pick<AttemptDraft, "settlement" | "status" | "domain" | "fault" | "error" | "transient" | "retryAfterMs">;
+
+const BROKEN_STREAM: Result = { settlement: "unknown", fault: "stream" };
+const TIMED_OUT: Result = { settlement: "unknown", fault: "timeout" };
+
+const CAUSES = new Map<string, Result>([
+  ["transport_error", { settlement: "unknown", domain: "network" }],
+  ["transport_timeout", TIMED_OUT],
+  ["response_headers_timeout", TIMED_OUT],
+  ["stream_error", BROKEN_STREAM],
+  ["stream_interrupted", BROKEN_STREAM],
+  ["stream_decode_error", BROKEN_STREAM],
+  ["stream_closed_before_first_event", BROKEN_STREAM],
+  ["stream_closed_before_completed", BROKEN_STREAM],
+  ["stream_closed_before_message_stop", BROKEN_STREAM],
+  ["empty_provider_body", { settlement: "unknown", fault: "empty_body" }],
+  ["missing_function_call_output_call_id", { settlement: "failed", domain: "request" }],
+  ["rate_limit", { settlement: "failed", domain: "account" }],
+  ["server_overloaded", { settlement: "failed", domain: "provider" }],
+  ["context_limit_recovery", { settlement: "failed", domain: "context", fault: "context_overflow" }],
+]);
+
+const ENDINGS = ["completed", "failed", "retry", "interrupted", "deadline", "turn_failed", "turn_completed"];
+
+/** The line that ended a call, if it has arrived. */
+export function endingOf(call: Call): Line | undefined {
+  return call.lines.find(({ type }) => ENDINGS.includes(type));
+}
+
+/** A call's HTTP retries, and then the request that Roder saw through. */
+export function attemptsOf(call: Call): AttemptDraft[] {
+  const retries = linesOf(call, "http_retry");
+  const ending = endingOf(call);
+  const { at: startedAt, model: leg } = call.started;
+  const last = { ...resultOf(call, ending), usage: usageIn(call), delayMs: continuationOf(call)?.delayMs };
+
+  if (retries.length === 0) {
+    // A failure may stand for several requests whose records Roder threw away, so its span is no latency.
+    const isOneRequest = ending?.type !== "turn_failed" && ending?.type !== "turn_completed";
+    const latencyMs = ending && isOneRequest && ending.at >= startedAt ? ending.at - startedAt : null;
+    return [{ ...leg, ...last, startedAt, latencyMs, latencyBasis: "inferred" }];
+  }
+  // Retry records are all written when the last response begins, so their times place that request alone.
+  const answeredAt = Math.max(startedAt, ...retries.map(({ at }) => at));
+  const retried = Array.from({ length: Math.max(...retries.map(({ attempt }) => attempt)) }, (_, index) => {
+    const retry = retries.find(({ attempt }) => attempt === index + 1);
+    return {
+      ...leg,
+      ...(retry ? retriedAttempt(retry) : { settlement: "unknown" as const }),
+      startedAt: index === 0 ? startedAt : null,
+    };
+  });
+  return [...retried, { ...leg, ...last, startedAt: answeredAt, timeBasis: "inferred" }];
+}
+
+function retriedAttempt({ cause, delayMs }: Line<"http_retry">): AttemptDraft {
+  const status = cause?.match(/^status_([1-5]\d\d)$/)?.[1];
+  const result = status ? { settlement: "failed" as const, status: Number(status) } : CAUSES.get(cause ?? "");
+  // For this one cause Roder logs the formula's wait and does not take it.
+  const waitedMs = cause === "missing_function_call_output_call_id" ? 0 : delayMs;
+  return { settlement: "unknown", ...result, error: cause, delayMs: waitedMs };
+}
+
+function resultOf(call: Call, ending: Line | undefined): Result {
+  switch (ending?.type) {
+    case "completed":
+    case "turn_completed":
+      return { settlement: "ok" };
+    case "interrupted":
+      return { settlement: "cancelled" };
+    case "deadline":
+      return TIMED_OUT;
+    case "turn_failed":
+      return ending.error_kind === "deadline_timeout" ? TIMED_OUT : failure(call, ending.error);
+    case "failed":
+      return failure(call, ending.message, BROKEN_STREAM);
+    case "retry":
+      return failure(call, ending.details?.message);
+    default:
+      return { settlement: call.followed && linesOf(call, "usage").length > 0 ? "ok" : "unknown" };
+  }
+}
+
+function failure(call: Call, error: string | undefined, otherwise: Result = { settlement: "unknown" }): Result {
+  const typed = linesOf(call, "provider_failure").at(-1);
+  const status = typed?.status ?? statusInText(error ?? null);
+  const named = CAUSES.get(typed?.cause ?? error?.match(/^\w+(?=: )/)?.[0] ?? "");
+  const told = { status, error, transient: typed?.retryable, retryAfterMs: typed?.retryAfterMs };
+  if (named) return { ...named, ...told };
+  if (isErrorStatus(status) && otherwise !== BROKEN_STREAM) return { settlement: "failed", ...told };
+  if (streamCauses(error ?? "").some((cause) => cause.startsWith("stream_"))) return { ...BROKEN_STREAM, ...told };
+  const neverConnected = ["refused", "dns", "tls"].includes(networkFaultOf(error ?? "") ?? "");
+  return { ...otherwise, ...told, ...(neverConnected && { settlement: "failed" }) };
+}
+
+/** Roder adds a turn's `Usage` events up, so a call's are added too. */
+function usageIn(call: Call): Usage | null {
+  const lines = linesOf(call, "usage");
+  const sum = (field: keyof LineCounts) => {
+    const known = lines.flatMap((line) => line[field] ?? []);
+    return known.length === 0 ? undefined : known.reduce((total, tokens) => total + tokens);
+  };
+  const usage = usageOf({
+    input: sum("prompt_tokens"),
+    cacheRead: sum("cached_prompt_tokens"),
+    cacheWrite: sum("cache_creation_prompt_tokens"),
+    output: sum("completion_tokens"),
+  });
+  return usage && withoutCacheInInput(usage);
+}
+
+type LineCounts = Pick<
+  Line<"usage">,
+  "prompt_tokens" | "completion_tokens" | "cached_prompt_tokens" | "cache_creation_prompt_tokens"
+>;

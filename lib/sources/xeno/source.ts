@@ -1,0 +1,76 @@
+import type { Dispatch } from "@/lib/ledger/dispatch";
+import { type AttemptDraft, settle } from "@/lib/ledger/settle";
+import { digestOf } from "../digest";
+import type { BodyContext, JsonObject, Part, PartReading, Source } from "../source";
+import { scrubbed } from "../text";
+import { RecordError, validate } from "../validate";
+import { requestSchema, resultSchema, type XenoRequest, type XenoResult } from "./schema";
+
+const XENO = "xeno";
+const NAME_THE_TRIAL = "add ?session= with the name of the trial's folder";
+
+const isResult = (record: JsonObject) => "arm" in record && ("stages" in record || "knownCost" in record);
+
+/** A benchmark trial's `requests.jsonl` and `result.json`. Neither has ids or times, nor names its session. */
+export const xenoSource: Source = {
+  name: XENO,
+  recognises: (record) => isResult(record) || ("stage" in record && typeof record.kind === "string"),
+
+  read(record, body) {
+    if (isResult(record)) return readResult(record, body);
+    if (String(record.kind).trim().toLowerCase() !== "settled") return { kind: "skip" };
+
+    const data = validate(requestSchema, record);
+    if (body.defaults.sessionId === null) body.warn("", `stored with no session: ${NAME_THE_TRIAL}`);
+    const { part, digest } = partOf(data, body);
+    return { kind: "part", part: { ...part, role: "member", groupKey: `${XENO}/${part.id}` }, event: null, digest };
+  },
+
+  assemble(parts, context) {
+    const latest = (context as Part<XenoResult>[]).toSorted((a, b) => a.at - b.at || (a.id < b.id ? -1 : 1)).at(-1);
+    return (parts as Part<XenoRequest>[]).map((part) => toDispatch(part, latest?.data.arm));
+  },
+};
+
+function partOf(data: object, body: BodyContext) {
+  const { sessionId, tags } = body.defaults;
+  const digest = digestOf(data);
+  const id = body.identify(sessionId, digest);
+  return { digest, part: { source: XENO, id, parentId: null, sessionId, at: body.arrivedAt, tags, data } };
+}
+
+function readResult(record: JsonObject, body: BodyContext): PartReading {
+  const result = validate(resultSchema, record);
+  if (body.defaults.sessionId === null) throw new RecordError("", `a result.json needs a session: ${NAME_THE_TRIAL}`);
+
+  const { part, digest } = partOf(result, body);
+  const verdicts = (result.stages ?? []).map(({ stage, status, verdict }, index) =>
+    [`stage ${stage ?? index}`, status, verdict?.reason && `(${verdict.reason})`].filter(Boolean).join(" "),
+  );
+  const message = scrubbed([result.stopped ? `stopped: ${result.stopped}` : "ran to its end", ...verdicts].join("; "));
+  const { id, sessionId, at } = part;
+  const tags = { ...part.tags, arm: result.arm };
+  return {
+    kind: "part",
+    part: { ...part, role: "context", groupKey: null },
+    event: { id, sessionId, at, tags, message, event: "trial_result", runtime: XENO, timeBasis: "arrival", fields: {} },
+    digest,
+  };
+}
+
+function toDispatch({ id, sessionId, at, tags, data }: Part<XenoRequest>, arm: string | undefined): Dispatch {
+  const { provider, model, status, usage, failure: error, measured } = data;
+  const attempt: AttemptDraft =
+    measured === undefined
+      ? { settlement: "unknown", reservedUsd: data.charge }
+      : { settlement: error ? "failed" : "ok", reportedUsd: measured };
+  return settle({
+    id,
+    sessionId,
+    runtime: XENO,
+    tags: { ...tags, stage: String(data.stage), ...(arm && { arm }) },
+    startedAt: at,
+    timeBasis: "arrival",
+    attempts: [{ ...attempt, provider, model, status, usage, error }],
+  });
+}

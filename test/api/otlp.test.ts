@@ -1,0 +1,100 @@
+import { gzipSync } from "node:zlib";
+import fc from "fast-check";
+import { expect, it } from "vitest";
+import { KEPT_SPARES } from "@/lib/ingest/spares";
+import { onEachDatabase } from "../support/api";
+import { CAPTURES, capture, exportOf, oneByOne } from "../support/captures";
+
+const PROTOBUF = { "content-type": "application/x-protobuf" };
+const send = (to, body, headers = { "content-type": "application/json" }) =>
+  to.call("POST", "/v1/traces", body, headers);
+const merged = (exports) => ({ resourceSpans: exports.flatMap(({ resourceSpans }) => resourceSpans) });
+
+onEachDatabase((api) => {
+  it.each(CAPTURES)(
+    "gives the same rows for %s as JSON, as protobuf, twice, and a span at a time in reverse",
+    async (name) => {
+      const { request, protobuf } = capture(name);
+      expect(await send(api, request)).toMatchObject({ status: 200, body: {} });
+      const rows = await api.dispatches();
+      expect(rows.length).toBeGreaterThan(10);
+
+      const [binary, reversed] = [api.inNewProject(), api.inNewProject()];
+      expect(await send(binary, gzipSync(protobuf), PROTOBUF)).toMatchObject({ status: 200, body: "" });
+      expect((await send(binary, request)).body).toEqual({});
+      expect(await binary.dispatches()).toEqual(rows);
+
+      for (const one of oneByOne(request).toReversed()) await send(reversed, one);
+      expect(await reversed.dispatches()).toEqual(rows);
+    },
+  );
+
+  it("keeps requested and dated names as one leg, and exports what it read", async () => {
+    await api.ingest(capture("traceloop").request);
+    const { rows } = await api.get("breakdown?by=leg");
+    expect(rows.map(({ key }) => key.model).toSorted()).toEqual(["claude-sonnet-4-5", "gpt-5"]);
+
+    const copy = api.inNewProject();
+    await copy.ingest(await api.get("export"));
+    expect(await copy.dispatches()).toEqual(await api.dispatches());
+  });
+
+  it("reports a bad span as a partial success, in the encoding that it was asked in", async () => {
+    const attributes = { "gen_ai.request.model": "m" };
+    const good = exportOf({ id: 1, from: 0, to: 1, attributes });
+    const reply = await send(api, merged([good, exportOf({ id: 2, from: 0, to: 1, attributes, traceId: "AQID" })]));
+    expect(reply).toMatchObject({
+      status: 200,
+      body: {
+        partialSuccess: {
+          rejectedSpans: "1",
+          errorMessage: 'Span 2, traceId: expected 32 hex digits, not all zero, got "aqid"',
+        },
+      },
+    });
+    expect((await api.summary()).dispatches).toBe(1);
+
+    const broken = await send(api, Buffer.from([0x0a, 0xff]), PROTOBUF);
+    expect([broken.status, broken.headers.get("content-type")]).toEqual([400, "application/x-protobuf"]);
+    expect(broken.body).toContain("not an OTLP trace export");
+    expect(await send(api, "{")).toMatchObject({
+      status: 400,
+      body: { message: expect.stringContaining("not valid JSON") },
+    });
+    expect((await send(api, Buffer.alloc(0), PROTOBUF)).status).toBe(200);
+  });
+
+  it("does not let spans that have nothing to do with a model pile up", async () => {
+    await send(api, capture("otel-openai7-undici").request);
+    const before = await api.dispatches();
+    const stored = async () => {
+      const [{ count }] = await api.sql`
+        select count(*)::int from records where project_id = (select id from projects where name = ${api.project})`;
+      return count;
+    };
+    const kept = await stored();
+
+    for (const round of [1, 2, 3]) {
+      const noise = Array.from({ length: 500 }, (_, n) =>
+        exportOf({ trace: round * 1000 + n, id: 1, kind: 2, from: 0, to: 1 }),
+      );
+      await send(api, merged(noise));
+      expect(await stored()).toBe(kept + KEPT_SPARES);
+    }
+    // A late span makes a trace be assembled again, from parents that have long stopped being the newest.
+    const [{ session_id: traceId }] = before;
+    await send(api, exportOf({ id: 7, from: 0, to: 1, traceId, name: "ai.generateText" }));
+    expect(await api.dispatches()).toEqual(before);
+  });
+
+  it("never fails on protobuf with damaged bytes", async () => {
+    const { protobuf } = capture("anthropic1-native");
+    const damage = fc.array(fc.tuple(fc.nat(protobuf.length - 1), fc.nat(255)), { minLength: 1, maxLength: 8 });
+    const property = fc.asyncProperty(damage, async (edits) => {
+      const bytes = Buffer.from(protobuf);
+      for (const [at, byte] of edits) bytes[at] = byte;
+      expect([200, 400]).toContain((await send(api.inNewProject(), bytes, PROTOBUF)).status);
+    });
+    await fc.assert(property, { seed: 1, numRuns: 40, endOnFailure: true });
+  });
+});
