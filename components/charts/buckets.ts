@@ -19,8 +19,8 @@ const MOST_BARS = 200;
 const TICK_STEPS_IN_MINUTES = [1, 2, 5, 10, 15, 30, 60, 120, 180, 360, 720, 1440];
 
 /** The finest bucket that still gives bars wide enough to point at. */
-export function bucketFor({ fromMs, toMs }: Period): SeriesBucket {
-  return (["minute", "15m", "hour"] as const).find((name) => (toMs - fromMs) / BUCKET_MS[name] <= MOST_BARS) ?? "day";
+export function bucketFor({ fromMs, toMs }: Period, mostBars = MOST_BARS): SeriesBucket {
+  return (["minute", "15m", "hour"] as const).find((name) => (toMs - fromMs) / BUCKET_MS[name] <= mostBars) ?? "day";
 }
 
 /** The part of the range that the row's bucket covers. */

@@ -2,11 +2,13 @@ import { useView } from "@/components/view/use-view";
 import { BUCKET_NAMES, bucketFor } from "./buckets";
 
 /** The title of a chart over time, with the length of its buckets. */
-export function PerBucket({ children }: { children: string }) {
+export function PerBucket({ mostBars, children }: { mostBars?: number; children: string }) {
   return (
     <>
       {children}{" "}
-      <span className="ml-1 font-normal text-faint text-xs">per {BUCKET_NAMES[bucketFor(useView().range)]}</span>
+      <span className="ml-1 font-normal text-faint text-xs">
+        per {BUCKET_NAMES[bucketFor(useView().range, mostBars)]}
+      </span>
     </>
   );
 }

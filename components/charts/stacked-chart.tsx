@@ -27,16 +27,18 @@ interface Props<Row> {
   /** The tip of a bucket that has no rows to show. */
   emptyNote: string;
   height: number;
+  /** As the series was asked for. */
+  mostBars?: number;
   /** A click on one bar. A drag across several always zooms. */
   onPick: (period: Period) => void;
 }
 
 export function StackedChart<Row extends { start: string }>(props: Props<Row>) {
-  const { label, rows, bands, axis, tipRows, emptyNote, height, onPick } = props;
+  const { label, rows, bands, axis, tipRows, emptyNote, height, mostBars, onPick } = props;
   const { range } = useView();
-  const bucket = bucketFor(range);
+  const bucket = bucketFor(range, mostBars);
   const starts = rows.map(({ start }) => start);
-  const { selected, handlers } = useBucketDrag(starts, axis.widthPx, onPick);
+  const { selected, handlers } = useBucketDrag(starts, bucket, axis.widthPx, onPick);
 
   function tip(start: unknown) {
     const row = rows.find((candidate) => candidate.start === start);

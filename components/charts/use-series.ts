@@ -7,11 +7,11 @@ import { bucketFor } from "./buckets";
 // One record dated 1970 must not ask for twenty thousand empty days.
 const LONGEST_FILLED_MS = 1000 * DAY_MS;
 
-export function useSeries() {
+export function useSeries(mostBars?: number) {
   const { filter, range } = useView();
   return useApi<Rows<SeriesRow>>("series", {
     ...filter,
-    bucket: bucketFor(range),
+    bucket: bucketFor(range, mostBars),
     tz: Intl.DateTimeFormat().resolvedOptions().timeZone,
     fill: String(range.toMs - range.fromMs <= LONGEST_FILLED_MS),
   });

@@ -1,6 +1,6 @@
 import { useApi } from "@/components/api/use-api";
 import { Term } from "@/components/ledger/term";
-import { type Column, DataTable, FIGURE_COLUMN, NAME_COLUMN } from "@/components/ui/data-table";
+import { type Column, DataTable, FIGURE_COLUMN } from "@/components/ui/data-table";
 import { EmptyState } from "@/components/ui/empty-state";
 import { Loaded } from "@/components/ui/loaded";
 import { Panel } from "@/components/ui/panel";
@@ -42,7 +42,7 @@ export function DomainsPanel() {
                 {
                   id: "leg",
                   header: "Leg",
-                  style: NAME_COLUMN,
+                  style: "w-1/3 min-w-40 max-w-0",
                   cell: ({ leg }) => <LegLink leg={leg} filters={{ domain: [...DOMAINS] }} />,
                 },
                 ...DOMAINS.filter((domain) => rows.some(({ domains }) => domains[domain])).map(columnOf),

@@ -23,17 +23,6 @@ import type { BreakdownRow, Rows } from "@/lib/wire/totals";
 
 const FIGURES: Column<BreakdownRow>[] = [
   { id: "attempts", header: "Attempts", sortBy: (row) => row.attempts, cell: (row) => formatCount(row.attempts) },
-  ...SETTLEMENTS.map(
-    (name): Column<BreakdownRow> => ({
-      id: name,
-      header: TONES[name].label,
-      meaning: GLOSSARY.settlement,
-      sortBy: (row) => row.settlements[name],
-      cell: (row) => (
-        <CountBehind count={row.settlements[name]} filters={{ ...onLeg(legOfKey(row)), settlement: [name] }} />
-      ),
-    }),
-  ),
   rate("attempt_rate", "Attempts failed", (row) => shareOf(failedAttempts(row), row.attempts), {
     meaning: "The share of attempts on this leg that settled failed or unknown.",
     behind: { settlement: ["failed", "unknown"] },
@@ -47,6 +36,17 @@ const FIGURES: Column<BreakdownRow>[] = [
         "The share of finished dispatches that tried this leg and failed in the end, after any retry or fallback.",
       behind: { outcome: ["failed"] },
     },
+  ),
+  ...SETTLEMENTS.map(
+    (name): Column<BreakdownRow> => ({
+      id: name,
+      header: TONES[name].label,
+      meaning: GLOSSARY.settlement,
+      sortBy: (row) => row.settlements[name],
+      cell: (row) => (
+        <CountBehind count={row.settlements[name]} filters={{ ...onLeg(legOfKey(row)), settlement: [name] }} />
+      ),
+    }),
   ),
   ...(["p50", "p95"] as const).map(
     (rank): Column<BreakdownRow> => ({
@@ -73,10 +73,7 @@ const COLUMNS: Column<BreakdownRow>[] = [
 
 export function FiguresPanel({ legs }: { legs: Request<Rows<BreakdownRow>> }) {
   return (
-    <Panel
-      title={<Term meaning={GLOSSARY.leg}>Each leg</Term>}
-      aside="Retries and fallbacks are the gap between the two failure rates"
-    >
+    <Panel title={<Term meaning={GLOSSARY.leg}>Each leg</Term>} aside="A failed attempt need not fail its dispatch">
       <Loaded request={legs} what="the legs' figures" height="h-62">
         {({ rows }) => {
           const attempted = rows.filter(({ attempts }) => attempts > 0);

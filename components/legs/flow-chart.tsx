@@ -80,7 +80,7 @@ function Node({
 }) {
   return (
     <div style={{ top: node.y }} className={clsx("pointer-events-none absolute -mt-5 flex flex-col", place)}>
-      <p className="flex h-5 items-center gap-1.5">
+      <p className="-mx-1 mb-0.5 flex h-4.5 w-fit max-w-full items-center gap-1.5 rounded-sm bg-surface/80 px-1">
         {children}
         <span className="font-medium tabular-nums">{formatCount(node.count)}</span>
       </p>

@@ -6,6 +6,7 @@ import { PerBucket } from "@/components/charts/per-bucket";
 import { useKeyedSeries } from "@/components/charts/use-keyed-series";
 import { useSeries } from "@/components/charts/use-series";
 import { useWidth } from "@/components/charts/use-width";
+import { formatTime } from "@/components/format/times";
 import { legName } from "@/components/ledger/words";
 import { failedAttempts } from "@/components/overview/leg-row";
 import { percent } from "@/components/timeline/placement";
@@ -15,6 +16,7 @@ import { Panel } from "@/components/ui/panel";
 import { useShowAll } from "@/components/ui/use-show-all";
 import { legId, legOfKey } from "@/components/view/leg-filter";
 import { LegLink } from "@/components/view/leg-link";
+import { useHeldOrder } from "@/components/view/use-held-order";
 import { useView } from "@/components/view/use-view";
 import type { Finding, FindingsReply } from "@/lib/wire/finding";
 import type { BreakdownRow, KeyedSeriesRow, Rows } from "@/lib/wire/totals";
@@ -33,6 +35,10 @@ export function HealthPanel({ legs }: { legs: Request<Rows<BreakdownRow>> }) {
   const findings = useApi<FindingsReply>("findings", series.data ? filter : null, { keepPreviousData: view.live });
   const legend = (
     <>
+      {findings.isLoading && !findings.data && <span aria-busy>Looking for outages…</span>}
+      {findings.data?.truncated && findings.data.read_from && (
+        <span>Outages are named from {formatTime(findings.data.read_from)} on</span>
+      )}
       {findings.error && (
         <button
           type="button"
@@ -89,14 +95,15 @@ function Strips({ legs, starts, series, findings }: StripsProps) {
     .toSorted((a, b) => failedAttempts(b) - failedAttempts(a))
     .map((row) => ({ leg: legOfKey(row), outages: outagesOn(legOfKey(row), findings) }));
   const { count, button } = useShowAll("health", worstFirst.length, MOST_LEGS);
+  const held = useHeldOrder(worstFirst, ({ leg }) => legId(leg));
   if (worstFirst.length === 0) return <EmptyState title="No attempt was sent" className="h-40" />;
 
-  const shown = worstFirst.filter(({ outages }, index) => index < count || outages[0]?.long);
+  const shown = held.rows.filter(({ outages }, index) => index < count || outages[0]?.long);
   const mostTicks = Math.max(2, Math.floor(widthPx / 70));
   const ticks = timeTicks(starts, mostTicks);
   return (
     <>
-      <ul aria-label="Health of each leg">
+      <ul aria-label="Health of each leg" {...held.handlers}>
         {shown.map(({ leg, outages }) => {
           const own = series.filter((row) => legId(legOfKey(row)) === legId(leg));
           return (

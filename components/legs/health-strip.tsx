@@ -26,7 +26,7 @@ interface Props {
 export function HealthStrip({ leg, starts, rows, outages }: Props) {
   const { range } = useView();
   const bucket = bucketFor(range);
-  const { selected, handlers } = useBucketDrag(starts, 0, useOpenPeriod(onLeg(leg)));
+  const { selected, handlers } = useBucketDrag(starts, bucket, 0, useOpenPeriod(onLeg(leg)));
   const [pointed, setPointed] = useState<number | null>(null);
   const start = pointed === null ? undefined : starts[pointed];
   const share = (column: number) => percent(column / starts.length);

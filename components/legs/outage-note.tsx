@@ -37,7 +37,7 @@ export function OutageNote({ leg, outages: [worst, ...others] }: { leg: Leg; out
         Outage of {!recovered && "at least "}
         {formatDuration(toMs - fromMs)}
       </span>{" "}
-      <span className="md:block">
+      <span className="max-md:ml-1 md:block">
         {formatSpan(fromMs, toMs)}
         {more > 0 && `, and ${plural(more, "other")}`}
       </span>

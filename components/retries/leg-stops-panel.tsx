@@ -29,7 +29,7 @@ const COLUMNS: Column<Row>[] = [
   {
     id: "stop",
     header: "Stop",
-    style: "text-soft",
+    style: "in-[tbody]:text-soft",
     cell: ({ stop }) => (stop === "unknown" ? <Unknown /> : STOP_WORDS[stop].label),
   },
   byBasis("reported", "Reported"),

@@ -19,7 +19,7 @@ const COLUMNS: Column<EventReply>[] = [
   {
     id: "at",
     header: "When",
-    style: "text-soft",
+    style: "in-[tbody]:text-soft",
     cell: ({ at, time_basis: basis }) => (
       <>
         <LocalTime at={at} />

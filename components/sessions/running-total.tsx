@@ -24,7 +24,7 @@ export const RunningTotal = memo(function RunningTotal({ marks, frame, measure, 
   const last = marks.at(-1);
   const total = last ? runningTotal(last.dispatch, measure) : null;
   const highest = Math.max(0, ...[total, ceiling].filter((amount) => amount !== null));
-  const ticks = amountTicks(highest, 3).filter((tick) => tick <= highest);
+  const ticks = amountTicks(highest, 4).filter((tick) => tick <= highest);
   const yOf = (amount: number) => TOTAL_PX - (highest && (amount / highest) * (TOTAL_PX - HEADROOM_PX));
 
   const steps = [...stepsOf(frame, marks, ({ dispatch }) => runningTotal(dispatch, measure))];

@@ -1,7 +1,7 @@
 import { OUTCOME_BANDS, outcomeCounts } from "@/components/charts/outcome-counts";
 import { ShareBar } from "@/components/charts/share-bar";
 import { TextCell } from "@/components/dispatches/text-cell";
-import { formatCount } from "@/components/format/numbers";
+import { formatCount, formatUsdInColumn } from "@/components/format/numbers";
 import { Duration } from "@/components/ledger/duration";
 import { LocalTime } from "@/components/ledger/local-time";
 import { Money } from "@/components/ledger/money";
@@ -10,8 +10,8 @@ import { TONES } from "@/components/ledger/tones";
 import { type Column, FIGURE_COLUMN } from "@/components/ui/data-table";
 import { Behind } from "@/components/view/behind";
 import { CountBehind } from "@/components/view/count-behind";
-import { LIMIT_EVENTS, type SessionRow } from "@/lib/wire/session";
-import { EventBadge } from "./event-badge";
+import type { SessionRow } from "@/lib/wire/session";
+import { LimitBadges } from "./limit-badges";
 import { SessionLink } from "./session-link";
 
 /** A column that the server can sort by has that order as its id. */
@@ -21,13 +21,7 @@ export const SESSION_COLUMNS: Column<SessionRow>[] = [
     id: "most_limits",
     header: "Limits hit",
     style: "w-[30%]",
-    cell: ({ limits }) => (
-      <span className="flex gap-1">
-        {LIMIT_EVENTS.filter((event) => limits[event]).map((event) => (
-          <EventBadge key={event} event={event} limit count={limits[event]} />
-        ))}
-      </span>
-    ),
+    cell: ({ limits }) => <LimitBadges limits={limits} />,
   },
   {
     id: "runtime",
@@ -35,7 +29,7 @@ export const SESSION_COLUMNS: Column<SessionRow>[] = [
     style: "w-[30%] min-w-28 max-w-0",
     cell: (row) => <TextCell text={row.runtime} />,
   },
-  { id: "newest", header: "Last active", style: "text-soft", cell: (row) => <LocalTime at={row.last_at} /> },
+  { id: "newest", header: "Last active", style: "in-[tbody]:text-soft", cell: (row) => <LocalTime at={row.last_at} /> },
   {
     id: "span",
     header: "Span",
@@ -74,6 +68,6 @@ export const SESSION_COLUMNS: Column<SessionRow>[] = [
     id: "costliest",
     header: "Known spend",
     style: FIGURE_COLUMN,
-    cell: (row) => <Money usd={row.spend.known_usd} atLeast={uncostedAttempts(row) > 0} />,
+    cell: (row) => <Money usd={row.spend.known_usd} atLeast={uncostedAttempts(row) > 0} format={formatUsdInColumn} />,
   },
 ];

@@ -78,7 +78,7 @@ export function SessionDispatches({ sessionId, marks, shown, onOpen }: Props) {
   const started: Column<Mark> = {
     id: "started",
     header: "Started",
-    style: "text-soft",
+    style: "in-[tbody]:text-soft",
     sortBy: ({ fromMs }) => fromMs,
     cell: ({ dispatch: { id, started_at, time_basis: basis } }) => (
       <span className="flex items-center">

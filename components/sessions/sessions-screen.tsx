@@ -15,6 +15,7 @@ import { NoMatches } from "@/components/view/no-matches";
 import { useView } from "@/components/view/use-view";
 import { SESSION_ORDERS, type SessionPage, type SessionRow } from "@/lib/wire/session";
 import type { Totals } from "@/lib/wire/totals";
+import { LatestLimits } from "./latest-limits";
 import { SESSION_COLUMNS } from "./session-columns";
 
 const PARSERS = {
@@ -52,6 +53,7 @@ export function SessionsScreen() {
           ]}
           onChange={(value) => setList({ limited: value === "limited" })}
         />
+        {!limited && hit && <LatestLimits sessions={hit.rows} />}
         {order === "newest" && <NewRows pages={pages} path="sessions" params={which} timeOf={(row) => row.last_at} />}
       </div>
       <Loaded request={pages.request} what="the sessions" height="h-[60dvh]">

@@ -2,7 +2,7 @@ import { formatCompact, formatCount, plural } from "@/components/format/numbers"
 import { sortableUsd } from "@/components/ledger/sortable-usd";
 import { Term } from "@/components/ledger/term";
 import { Unknown } from "@/components/ledger/unknown";
-import { type Column, DataTable, FIGURE_COLUMN, NAME_COLUMN } from "@/components/ui/data-table";
+import { type Column, DataTable, FIGURE_COLUMN } from "@/components/ui/data-table";
 import { EmptyState } from "@/components/ui/empty-state";
 import { Loaded, type Request } from "@/components/ui/loaded";
 import { Panel } from "@/components/ui/panel";
@@ -17,7 +17,7 @@ const COLUMNS: Column<CacheRow>[] = [
   {
     id: "prefix",
     header: "Prompt prefix",
-    style: NAME_COLUMN,
+    style: "w-2/5 min-w-40 max-w-0",
     cell: (row) => <PrefixLink digest={row.prefix_digest} />,
   },
   counted("attempts", "Attempts", formatCount),

@@ -1,6 +1,7 @@
 import { ChevronDown } from "lucide-react";
 import { parseAsArrayOf, parseAsString, useQueryStates } from "nuqs";
 import { useApi } from "@/components/api/use-api";
+import { PerBucket } from "@/components/charts/per-bucket";
 import { Button } from "@/components/ui/button";
 import { EmptyState } from "@/components/ui/empty-state";
 import { Loaded } from "@/components/ui/loaded";
@@ -11,7 +12,7 @@ import { Segmented } from "@/components/ui/segmented";
 import { useView } from "@/components/view/use-view";
 import { TAG_PREFIX } from "@/lib/wire/filter";
 import type { BreakdownRow, Rows } from "@/lib/wire/totals";
-import { GroupCharts } from "./group-charts";
+import { GroupCharts, MOST_BARS } from "./group-charts";
 import { GroupTable } from "./group-table";
 import { groupsOf } from "./groups";
 
@@ -61,7 +62,7 @@ export function ComparePanel() {
     </span>
   );
   return (
-    <Panel title="Side by side" aside={controls}>
+    <Panel title={<PerBucket mostBars={MOST_BARS}>Side by side</PerBucket>} aside={controls}>
       <Loaded request={request} what="the breakdown" height="h-120">
         {() =>
           groups.length === 0 ? (

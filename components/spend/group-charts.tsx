@@ -9,10 +9,13 @@ import { GroupName } from "./group-name";
 import { filterFor, type Group, groupIdOf } from "./groups";
 import { SpendChart, tallestUsd } from "./spend-chart";
 
+/** A third of the width has room for fewer bars. */
+export const MOST_BARS = 100;
+
 /** A chart for each group, all on the same two axes. */
 export function GroupCharts({ by, groups }: { by: string; groups: Group[] }) {
-  const buckets = useSeries().data?.rows;
-  const request = useKeyedSeries(by, groups.length === 0 ? null : filterFor(groups));
+  const buckets = useSeries(MOST_BARS).data?.rows;
+  const request = useKeyedSeries(by, groups.length === 0 ? null : filterFor(groups), MOST_BARS);
   if (groups.length === 0) {
     return <EmptyState title="Tick rows to chart them side by side" className="h-45.5 border-y" />;
   }
@@ -40,6 +43,7 @@ export function GroupCharts({ by, groups }: { by: string; groups: Group[] }) {
                     }))}
                     highestUsd={highestUsd}
                     height={140}
+                    mostBars={MOST_BARS}
                     behind={group.behind}
                   />
                 </li>

@@ -1,7 +1,7 @@
 import { ShareBar } from "@/components/charts/share-bar";
 import { formatCount, formatUsdInColumn } from "@/components/format/numbers";
 import { Money } from "@/components/ledger/money";
-import { uncostedAttempts } from "@/components/ledger/partial";
+import { mayWasteMore, uncostedAttempts } from "@/components/ledger/partial";
 import { sortableUsd } from "@/components/ledger/sortable-usd";
 import { Unknown } from "@/components/ledger/unknown";
 import { type Column, DataTable, FIGURE_COLUMN, NAME_COLUMN } from "@/components/ui/data-table";
@@ -98,7 +98,7 @@ function figures(highestUsd: number): Column<Group>[] {
       sortBy: ({ totals }) => sortableUsd(totals.spend.wasted_usd),
       cell: ({ totals, behind }) => (
         <Behind filters={{ ...behind, ...KINDS.wasted.behind }}>
-          <Money usd={totals.spend.wasted_usd} />
+          <Money usd={totals.spend.wasted_usd} atLeast={mayWasteMore(totals)} />
         </Behind>
       ),
     },

@@ -1,4 +1,4 @@
-import { formatCount, formatUsd, plural } from "@/components/format/numbers";
+import { formatCount, plural } from "@/components/format/numbers";
 import { Duration } from "@/components/ledger/duration";
 import { Money } from "@/components/ledger/money";
 import { Unknown } from "@/components/ledger/unknown";
@@ -8,21 +8,25 @@ import { SignedMoney } from "./signed-money";
 import { SpendTile } from "./spend-tile";
 
 export function RetryCosts({ retries, fallbacks }: Pick<SpendReply, "retries" | "fallbacks">) {
-  const estimate = Number(retries.estimated_usd) > 0 ? `, about ${formatUsd(Number(retries.estimated_usd))}` : "";
   return (
-    <ul aria-label="Retries and fallbacks" className="grid grid-cols-2 gap-px bg-line">
+    <ul aria-label="Retries and fallbacks" className="grid h-full grid-cols-2 gap-px bg-line">
       <SpendTile
         label="Retries cost"
         meaning="Known spend on attempts that did not succeed and were followed by another, and the waits between."
         behind={{ reason: RETRY_REASONS }}
         value={<Money usd={retries.known_usd} atLeast={retries.unknown_attempts > 0} />}
       >
-        <p>
-          and <Duration ms={retries.waiting_ms} atLeast={retries.unrecorded_waits > 0} />
-          {retries.waiting_ms === null ? " waits" : " of waiting"}
-        </p>
+        {retries.waiting_ms === null ? (
+          <p>
+            <Unknown>waits not recorded</Unknown>
+          </p>
+        ) : (
+          <p>
+            and <Duration ms={retries.waiting_ms} atLeast={retries.unrecorded_waits > 0} /> waiting
+          </p>
+        )}
         {retries.unknown_attempts > 0 && (
-          <Unknown>{`${formatCount(retries.unknown_attempts)} of unknown cost${estimate}`}</Unknown>
+          <Unknown>{`${formatCount(retries.unknown_attempts)} of unknown cost`}</Unknown>
         )}
       </SpendTile>
       <SpendTile
@@ -31,11 +35,15 @@ export function RetryCosts({ retries, fallbacks }: Pick<SpendReply, "retries" | 
         behind={{ reason: ["route_fallback"], outcome: ["ok"] }}
         value={<SignedMoney usd={fallbacks.extra_usd} plus />}
       >
-        <p>
-          {plural(fallbacks.attempts, "answer")} cost <Money usd={fallbacks.known_usd} />
-        </p>
+        {fallbacks.attempts === 0 ? (
+          <p>No fallback answered</p>
+        ) : (
+          <p>
+            {plural(fallbacks.attempts, "answer")} cost <Money usd={fallbacks.known_usd} />
+          </p>
+        )}
         {fallbacks.uncompared_attempts > 0 && (
-          <Unknown>{`${formatCount(fallbacks.uncompared_attempts)} could not be compared`}</Unknown>
+          <Unknown>{`${formatCount(fallbacks.uncompared_attempts)} not comparable`}</Unknown>
         )}
       </SpendTile>
     </ul>

@@ -23,13 +23,14 @@ interface Props {
   /** The amount that the axis must reach. Charts that share it can be compared by eye. */
   highestUsd: number;
   height: number;
+  mostBars?: number;
   behind?: Filters;
 }
 
 /** An unknown amount has no height, so it is a hatched stub under the baseline. */
 const UNKNOWN_STUB_PX = 7;
 
-export function SpendChart({ label, bars, highestUsd, height, behind }: Props) {
+export function SpendChart({ label, bars, highestUsd, height, mostBars, behind }: Props) {
   const ticks = amountTicks(highestUsd, height < 150 ? 3 : 4);
   const lowest = (-Math.max(...ticks) * UNKNOWN_STUB_PX) / (height - 40);
   const bands: Band<SpendBar>[] = [
@@ -45,16 +46,20 @@ export function SpendChart({ label, bars, highestUsd, height, behind }: Props) {
   // With nothing known, a scale in dollars would be made up.
   const format = (usd: number) => (highestUsd === 0 ? "" : tickText(usd));
   return (
-    <StackedChart
-      label={label}
-      rows={bars}
-      bands={bands}
-      axis={{ ticks, lowest, format, widthPx: Math.max(44, ...ticks.map((tick) => 8 + 7 * format(tick).length)) }}
-      tipRows={tipRows}
-      emptyNote="No dispatches"
-      height={height}
-      onPick={useOpenPeriod(behind)}
-    />
+    <div className="relative">
+      {highestUsd === 0 && <p className="absolute inset-x-0 top-1/3 text-center text-faint">No known spend</p>}
+      <StackedChart
+        label={label}
+        rows={bars}
+        bands={bands}
+        axis={{ ticks, lowest, format, widthPx: Math.max(44, ...ticks.map((tick) => 8 + 7 * format(tick).length)) }}
+        tipRows={tipRows}
+        emptyNote="No dispatches"
+        height={height}
+        mostBars={mostBars}
+        onPick={useOpenPeriod(behind)}
+      />
+    </div>
   );
 }
 

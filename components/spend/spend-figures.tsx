@@ -1,6 +1,6 @@
 import { formatCount, formatPercent, plural, shareOf } from "@/components/format/numbers";
 import { Money } from "@/components/ledger/money";
-import { uncostedAttempts } from "@/components/ledger/partial";
+import { mayWasteMore, uncostedAttempts } from "@/components/ledger/partial";
 import type { Totals } from "@/lib/wire/totals";
 import { Estimate } from "./estimate";
 import { KINDS } from "./kinds";
@@ -11,15 +11,15 @@ export function SpendFigures({ totals }: { totals: Totals }) {
   const wastedShare = spend.known_usd === null ? null : shareOf(Number(spend.wasted_usd), Number(spend.known_usd));
   const unpricedShare = shareOf(spend.unpriced, attempts);
   return (
-    <ul aria-label="Spend" className="grid grid-cols-2 gap-px bg-line md:grid-cols-4">
+    <ul aria-label="Spend" className="grid h-full grid-cols-2 gap-px bg-line md:grid-cols-4">
       <SpendTile {...KINDS.known} value={<Money usd={spend.known_usd} atLeast={uncostedAttempts(totals) > 0} />}>
         {plural(spend.priced, "priced attempt")}
       </SpendTile>
-      <SpendTile {...KINDS.wasted} value={<Money usd={spend.wasted_usd} />}>
+      <SpendTile {...KINDS.wasted} value={<Money usd={spend.wasted_usd} atLeast={mayWasteMore(totals)} />}>
         {wastedShare === null ? "on unsuccessful attempts" : `${formatPercent(wastedShare)} of known spend`}
       </SpendTile>
       <SpendTile {...KINDS.estimated} value={<Estimate usd={spend.estimated_usd} />}>
-        {plural(spend.unreported, "attempt")} reported no usage
+        {formatCount(spend.unreported)} reported no usage
       </SpendTile>
       <SpendTile {...KINDS.unpriced} value={formatCount(spend.unpriced)}>
         {spend.unpriced === 1 ? "attempt" : "attempts"}

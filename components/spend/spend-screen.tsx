@@ -18,13 +18,13 @@ export function SpendScreen() {
     <PanelScreen>
       {(summary) => (
         <>
-          <div className="grid grid-cols-1 gap-4 xl:grid-cols-[minmax(0,2fr)_minmax(0,1.15fr)]">
-            <div className="overflow-hidden rounded-lg border">
+          <div className="grid grid-cols-1 gap-4 xl:grid-cols-[minmax(0,2fr)_minmax(0,1.2fr)]">
+            <div className="grid grid-cols-1 overflow-hidden rounded-lg border">
               <Loaded request={summary} what="the figures" height="h-28">
                 {(totals) => <SpendFigures totals={totals} />}
               </Loaded>
             </div>
-            <div className="overflow-hidden rounded-lg border">
+            <div className="grid grid-cols-1 overflow-hidden rounded-lg border">
               <Loaded request={spend} what="the cost of retries" height="h-28">
                 {(reply) => <RetryCosts {...reply} />}
               </Loaded>

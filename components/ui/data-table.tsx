@@ -10,6 +10,7 @@ import clsx from "clsx";
 import { ArrowDown, ArrowUp } from "lucide-react";
 import { parseAsString, useQueryState } from "nuqs";
 import { type ReactNode, useMemo } from "react";
+import { useHeldOrder } from "@/components/view/use-held-order";
 import { ScrollX } from "./scroll-x";
 import { useShowAll } from "./use-show-all";
 
@@ -63,7 +64,7 @@ export function DataTable<Row extends RowData>(props: Props<Row>) {
   const sorting = useMemo(() => (sortsHere ? [{ id: by, desc }] : []), [sortsHere, by, desc]);
   const definitions = useMemo(() => define(columns), [columns]);
   const table = useTable({ features, columns: definitions, data: rows, getRowId: rowId, state: { sorting } });
-  const shown = table.getRowModel().rows.slice(0, count);
+  const held = useHeldOrder(table.getRowModel().rows, ({ id }) => id);
   const Arrow = desc ? ArrowDown : ArrowUp;
   const direction = desc ? "descending" : "ascending";
 
@@ -96,8 +97,8 @@ export function DataTable<Row extends RowData>(props: Props<Row>) {
               ))}
             </tr>
           </thead>
-          <tbody>
-            {shown.map((row) => (
+          <tbody {...held.handlers}>
+            {held.rows.slice(0, count).map((row) => (
               <tr key={row.id} className="relative focus-within:bg-canvas hover:bg-canvas">
                 {columns.map(({ id, style, cell }, index) => {
                   const Cell = index === 0 ? "th" : "td";

@@ -1,16 +1,24 @@
-import { parseAsBoolean, useQueryState } from "nuqs";
+import { parseAsInteger, useQueryState } from "nuqs";
 import { formatCount } from "@/components/format/numbers";
 import { Button } from "./button";
 
+/** The button takes a row's room itself, so it is not worth hiding fewer. */
+const FEWEST_HIDDEN = 3;
+const MOST_ADDED = 200;
+
 /** How many of a long list's rows to show, and the button that changes it. `name` keeps the choice in the URL. */
 export function useShowAll(name: string, total: number, most: number) {
-  const [all, setAll] = useQueryState(`${name}.all`, parseAsBoolean.withDefault(false));
-  const button = total > most && (
+  const [asked, setAsked] = useQueryState(`${name}.rows`, parseAsInteger);
+  if (total - most < FEWEST_HIDDEN) return { count: total, button: null };
+
+  const count = Math.max(most, asked ?? most);
+  const more = total - count > MOST_ADDED ? `Show ${MOST_ADDED} more` : `Show all ${formatCount(total)}`;
+  const button = (
     <div className="border-t px-2 py-1">
-      <Button variant="quiet" aria-expanded={all} onClick={() => setAll(!all)}>
-        {all ? `Show the first ${most}` : `Show all ${formatCount(total)}`}
+      <Button variant="quiet" onClick={() => setAsked(count < total ? count + MOST_ADDED : null)}>
+        {count < total ? more : `Show the first ${most}`}
       </Button>
     </div>
   );
-  return { count: all ? total : most, button };
+  return { count, button };
 }

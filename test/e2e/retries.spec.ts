@@ -51,7 +51,7 @@ test("a leg's attempts fail more often than its dispatches, and its table sorts"
   await project.send(TRAFFIC);
   await project.open("/legs");
   const legs = panelRows(page, "Figures for each leg");
-  await expect(cellsOf(legs.first())).toContainText(["acme/a", "6", "1", "5", "0", "0", "83.3%", "50.0%"]);
+  await expect(cellsOf(legs.first())).toContainText(["acme/a", "6", "83.3%", "50.0%", "1", "5", "0", "0"]);
   await expect(cellsOf(panelRows(page, "Fallback routes"))).toHaveText(["acme/a", "acme/b", "1", "100%", "0"]);
 
   await page.getByRole("button", { name: "Failed", exact: true }).click();

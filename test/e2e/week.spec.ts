@@ -54,7 +54,7 @@ test("what retries and fallbacks cost this week", async ({ page, request }) => {
 
   await goTo(page, "Spend");
   await expect(tile(page, "Retries cost").getByRole("link")).toContainText(formatUsd(retries.known_usd));
-  await expect(tile(page, "Retries cost")).toContainText(`${formatDuration(retries.waiting_ms)} of waiting`);
+  await expect(tile(page, "Retries cost")).toContainText(`${formatDuration(retries.waiting_ms)} waiting`);
   await expect(tile(page, "Fallbacks cost extra").getByRole("link")).toHaveText(`+${formatUsd(fallbacks.extra_usd)}`);
   await expect(tile(page, "Fallbacks cost extra")).toContainText(
     `${formatCount(fallbacks.attempts)} answers cost ${formatUsd(fallbacks.known_usd)}`,
