@@ -34,7 +34,7 @@ export function DropZone({ disabled, onFiles }: { disabled: boolean; onFiles: (f
         Drop files here, or <span className="text-accent">choose them</span>
       </span>
       <span className="text-faint text-xs">
-        Receipts, a Murmur trace or a Vakyartha ledger, as JSON or JSON Lines. Prompts are never stored.
+        Receipts, OTLP JSON, or what Murmur, Vakyartha, Roder and xeno write. Prompts are never stored.
       </span>
       <input type="file" multiple disabled={disabled} onChange={pick} className="sr-only" />
     </label>

@@ -6,11 +6,13 @@ import { useState } from "react";
 import { projectHref } from "@/components/shell/screens";
 import { buttonStyle } from "@/components/ui/button";
 import { ErrorState } from "@/components/ui/error-state";
+import { TextField } from "@/components/ui/text-field";
 import { hasData, useProjects } from "@/components/view/use-projects";
 import { useView } from "@/components/view/use-view";
-import { CurlCard } from "./curl-card";
 import { DemoCard } from "./demo-card";
 import { DropZone } from "./drop-zone";
+import { SnippetCard } from "./snippet-card";
+import { exporterSettings, sampleCurl } from "./snippets";
 import { needsReading, type Upload, upload } from "./upload";
 import { UploadResult } from "./upload-result";
 
@@ -21,6 +23,7 @@ export function FirstRunScreen({ onHold }: { onHold?: (held: boolean) => void })
   const { project, ready } = useView();
   const empty = !hasData(project);
   const { error, mutate } = useProjects({ refreshInterval: empty ? WATCH_INTERVAL_MS : 0, shouldRetryOnError: true });
+  const [session, setSession] = useState("");
   const [uploads, setUploads] = useState<Upload[]>([]);
 
   async function send(files: File[]) {
@@ -28,7 +31,7 @@ export function FirstRunScreen({ onHold }: { onHold?: (held: boolean) => void })
     let sent = files.map(({ name }): Upload => ({ name, state: "sending" }));
     setUploads(sent);
     for (const [index, file] of files.entries()) {
-      sent = sent.with(index, await upload(file, project.name));
+      sent = sent.with(index, await upload(file, project.name, session.trim()));
       setUploads(sent);
     }
     onHold?.(sent.some(needsReading));
@@ -37,7 +40,7 @@ export function FirstRunScreen({ onHold }: { onHold?: (held: boolean) => void })
 
   if (!ready) return error && <ErrorState what="the projects" error={error} onRetry={mutate} className="h-[70dvh]" />;
   return (
-    <div className="mx-auto grid max-w-176 grid-cols-1 gap-4 px-4 py-8 lg:pt-[11dvh]">
+    <div className="mx-auto grid max-w-176 grid-cols-1 gap-4 px-4 py-8 lg:pt-[5dvh]">
       <div className="mb-2">
         <h1 className="wrap-anywhere font-semibold text-xl tracking-tight">
           {empty ? "Send your first dispatch" : `Add data to ${project.name}`}
@@ -47,8 +50,19 @@ export function FirstRunScreen({ onHold }: { onHold?: (held: boolean) => void })
           they stopped, and what another policy would have done.
         </p>
       </div>
-      <CurlCard project={project.name} />
+      <SnippetCard title="Post a receipt" label="The curl command" text={sampleCurl(location.origin, project.name)} />
+      <SnippetCard
+        title="Point OpenTelemetry here"
+        label="The exporter's settings"
+        text={exporterSettings(location.origin, project.name)}
+      />
       <DropZone disabled={uploads.some(({ state }) => state === "sending")} onFiles={send} />
+      <TextField
+        label="Session, for files that name none (a xeno trial, Vakyartha receipts)"
+        value={session}
+        onChange={setSession}
+        placeholder="Optional"
+      />
       <ul aria-label="Files sent" aria-live="polite" className="grid grid-cols-1 gap-2 empty:hidden">
         {uploads.map((sent, index) => (
           <UploadResult key={index} upload={sent} />

@@ -8,10 +8,13 @@ export type Upload = { name: string } & (
 );
 
 /** Sends a file whole, since records with no id are told apart by their place in it. */
-export async function upload(file: File, project: string): Promise<Upload> {
+export async function upload(file: File, project: string, session: string): Promise<Upload> {
   const { name } = file;
   try {
-    const reply = await requestJson<IngestReply>(apiUrl("ingest", { project }), { method: "POST", body: file });
+    const reply = await requestJson<IngestReply>(apiUrl("ingest", { project, ...(session && { session }) }), {
+      method: "POST",
+      body: file,
+    });
     return { name, state: "answered", reply };
   } catch (error) {
     if (!(error instanceof ApiError)) throw error;

@@ -2,11 +2,11 @@ import { Plus } from "lucide-react";
 import { type FormEvent, useState } from "react";
 import { apiUrl, postJson } from "@/components/api/request";
 import { Button } from "@/components/ui/button";
+import { TextField } from "@/components/ui/text-field";
 import { useView } from "@/components/view/use-view";
 import type { PriceReply, Repriced } from "@/lib/wire/price";
 import { draftOf, type InitialPrice, priceBody, type TierDraft, withNewTier } from "./price-draft";
 import { RateFields } from "./rate-fields";
-import { TextField } from "./text-field";
 
 export type SavedPrice = PriceReply & Repriced;
 

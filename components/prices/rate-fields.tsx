@@ -1,6 +1,6 @@
+import { TextField } from "@/components/ui/text-field";
 import type { Bucket } from "@/lib/pricing/price";
 import type { RatesDraft } from "./price-draft";
-import { TextField } from "./text-field";
 
 export const RATE_FIELDS: { bucket: Bucket; label: string; required?: boolean }[] = [
   { bucket: "input", label: "Input", required: true },

@@ -28,6 +28,15 @@ export function DispatchFacts({ dispatch }: { dispatch: DispatchReply }) {
         <LocalTime at={dispatch.started_at} />
         {timeBasis !== "reported" && <InferredMark of={timeBasis === "arrival" ? "arrival" : "time"} />}
       </Fact>
+      {dispatch.retries_hidden && (
+        <Fact
+          label={
+            <Term meaning="Its source cannot show every retry, so more requests may have been made.">Attempts</Term>
+          }
+        >
+          at least {dispatch.attempts.length}
+        </Fact>
+      )}
       <Fact label="Duration">
         <Duration {...knownDuration(dispatch)} exact />
       </Fact>

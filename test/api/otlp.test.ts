@@ -39,6 +39,19 @@ onEachDatabase((api) => {
     expect(await copy.dispatches()).toEqual(await api.dispatches());
   });
 
+  it("says where spans cannot show retries, with the fix, and is silent once HTTP spans are there", async () => {
+    const hidden = async (name) => {
+      const project = api.inNewProject();
+      await send(project, capture(name).request);
+      return (await project.get("findings")).rows.filter(({ rule }) => rule === "hidden_retries");
+    };
+    expect(await hidden("otel-openai6")).toMatchObject([
+      { dispatches: 11, fix: expect.stringContaining("instrumentation-undici") },
+    ]);
+    expect(await hidden("otel-openai6-undici")).toEqual([]);
+    expect(await hidden("ai7-undici-headers")).toEqual([]);
+  });
+
   it("reports a bad span as a partial success, in the encoding that it was asked in", async () => {
     const attributes = { "gen_ai.request.model": "m" };
     const good = exportOf({ id: 1, from: 0, to: 1, attributes });

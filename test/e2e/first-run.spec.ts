@@ -11,7 +11,7 @@ test("the curl that it offers works, and the first run then gives way by itself"
 }) => {
   await context.grantPermissions(["clipboard-read", "clipboard-write"]);
   await project.open("/");
-  await page.getByRole("button", { name: "Copy" }).click();
+  await page.getByRole("button", { name: "Copy" }).first().click();
   await expect(page.getByRole("button", { name: "Copied" })).toBeVisible();
 
   const command = await page.evaluate(() => navigator.clipboard.readText());

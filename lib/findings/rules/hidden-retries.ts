@@ -14,13 +14,17 @@ const QUICK_REFUSALS = [429, 503, 529];
 const SDK = PRESETS["openai-6"];
 /** The least that the OpenAI and Anthropic SDKs wait over their two default retries. */
 const SDK_WAITS_MS = backoffMs(SDK.backoff, 0, 0) + backoffMs(SDK.backoff, 1, 0);
+const UNSEEN_COST = { note: "What the attempts that were not recorded cost cannot be known.", spend: UNKNOWN_SPEND };
 const FEWEST_REFUSALS = 5;
 const SHARE_SLOW = 0.9;
 
 export function hiddenRetries({ dispatches, backdrop }: Traffic): Finding[] {
   const retrying = new Set(backdrop.filter(({ attempts }) => attempts.length > 1).map(({ runtime }) => runtime));
-  const failed = dispatches.filter(({ outcome }) => outcome === "failed");
-  return groupsOf(failed, ({ runtime }) => runtime).flatMap((ofRuntime) => {
+  const suspect = dispatches.filter(({ outcome, retriesHidden }) => outcome === "failed" || retriesHidden);
+  return groupsOf(suspect, ({ runtime }) => runtime).flatMap((ofRuntime) => {
+    const blind = ofRuntime.filter(({ retriesHidden }) => retriesHidden).map(toCase);
+    if (isSome(blind)) return [reportBlind(blind)];
+
     const admitted = ofRuntime.filter((dispatch) => attemptsMade(dispatch) > dispatch.attempts.length).map(toCase);
     if (isSome(admitted)) return [report(admitted, admission(admitted[0].dispatch))];
 
@@ -62,6 +66,25 @@ function toCase(dispatch: CostedDispatch): Case {
   return { dispatch };
 }
 
+/** The source itself says that it cannot show retries. */
+function reportBlind(cases: Some<Case>): Finding {
+  const isRoder = cases[0].dispatch.runtime === "roder";
+  const why = isRoder
+    ? "Roder throws a call's retry records away when it ends with no answer"
+    : "what was recorded covers a whole call to the SDK, and not each request that it made";
+  return findingOf(cases, {
+    rule: "hidden_retries",
+    severity: "medium",
+    subject: [cases[0].dispatch.runtime],
+    sentence: `Retries cannot be seen in ${counted(cases)}: ${why}.`,
+    fix: isRoder
+      ? "Record Roder's requests at a gateway in front of the provider. Until then, read its attempts and failure rates as lower bounds."
+      : "Add HTTP client instrumentation, such as @opentelemetry/instrumentation-undici, so that each request has a span; for Murmur, send trace.jsonl. Until then, attempts and failure rates are lower bounds.",
+    cost: UNSEEN_COST,
+    filter: sameRuntime(cases),
+  });
+}
+
 function report(cases: Some<Case>, sign: string): Finding {
   return findingOf(cases, {
     rule: "hidden_retries",
@@ -69,7 +92,7 @@ function report(cases: Some<Case>, sign: string): Finding {
     subject: [cases[0].dispatch.runtime],
     sentence: `Retries seem to be missing from the record of ${counted(cases)}: ${sign}.`,
     fix: "Record each HTTP request, not each call to the SDK, or set the SDK's retries to 0 and retry where it is recorded. Until then, attempts and failure rates are lower bounds.",
-    cost: { note: "What the attempts that were not recorded cost cannot be known.", spend: UNKNOWN_SPEND },
+    cost: UNSEEN_COST,
     filter: {
       ...sameRuntime(cases),
       outcome: "failed",

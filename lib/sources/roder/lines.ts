@@ -23,6 +23,7 @@ const tokens = optional(count);
 const text = optional(errorText);
 const keyword = optional(word);
 const details = optional(z.object({ message: text }));
+const nothing: z.ZodType<object> = z.object({});
 
 export const envelopeSchema = z.object({
   event_id: id,
@@ -50,7 +51,7 @@ const usage = z
 const PAYLOADS = {
   started: z.object({ model: optional(z.object({ provider: optional(name), model: optional(name) })) }),
   usage,
-  completed: z.object({}),
+  completed: nothing,
   failed: z.object({ message: text }),
   http_retry: z.object({ attempt: wholeBetween(1, MAX_ATTEMPTS - 1), delayMs: optional(durationMs), cause: keyword }),
   provider_failure: z.object({
@@ -68,9 +69,9 @@ const PAYLOADS = {
     limit: optional(quantity),
     details,
   }),
-  turn_completed: z.object({}),
+  turn_completed: nothing,
   turn_failed: z.object({ error: text, error_kind: keyword }),
-  interrupted: z.object({}),
+  interrupted: nothing,
   deadline: z.object({ deadline: optional(instant) }),
 };
 

@@ -15,3 +15,10 @@ export function sampleCurl(origin: string, project: string): string {
   const url = origin + apiUrl("ingest", project === DEFAULT_PROJECT ? {} : { project });
   return `curl '${url}' -d '${RECEIPT}'`;
 }
+
+export function exporterSettings(origin: string, project: string): string {
+  const query = project === DEFAULT_PROJECT ? "" : `?${new URLSearchParams({ project })}`;
+  return `export OTEL_EXPORTER_OTLP_TRACES_ENDPOINT='${origin}/v1/traces${query}'
+export OTEL_EXPORTER_OTLP_TRACES_PROTOCOL=http/protobuf
+# Instrument your HTTP client too: most SDKs retry out of sight of their own spans.`;
+}
