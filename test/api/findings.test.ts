@@ -1,5 +1,6 @@
 import { expect, it } from "vitest";
-import { ok, receipts, refused, times } from "../findings/traffic";
+import { demoRecords } from "@/lib/synthetic/demo";
+import { ok, receipts, refused, START_MS, times } from "../findings/traffic";
 import { onEachDatabase } from "../support/api";
 
 const PRICE = { model: "acme-4", input: 3, output: 15 };
@@ -16,12 +17,16 @@ onEachDatabase((api) => {
   it("finds an ignored Retry-After in one receipt", async () => {
     const early = { settlement: "failed", status: 429, retry_after_ms: 30_000, delay_ms: 2000 };
     await api.ingest({ attempts: [early, { settlement: "ok" }] });
-    expect(await rulesIn()).toEqual(["retry_after_ignored"]);
+    const { rows } = await api.get("findings");
+    expect(rows).toMatchObject([{ rule: "retry_after_ignored" }]);
+    expect(await api.dispatches(queryOf(rows[0].evidence.filter))).toHaveLength(1);
   });
 
   it("finds stacked retries in one receipt", async () => {
     await api.ingest({ policy: { max_retries: 3 }, attempts: times(12, { settlement: "failed" }) });
-    expect(await rulesIn()).toEqual(["stacked_retries"]);
+    const { rows } = await api.get("findings");
+    expect(rows).toMatchObject([{ rule: "stacked_retries" }]);
+    expect(await api.dispatches(queryOf(rows[0].evidence.filter))).toHaveLength(1);
   });
 
   it("puts an outage first, with evidence that lists its dispatches and keeps the filter", async () => {
@@ -40,6 +45,23 @@ onEachDatabase((api) => {
     await api.ingest(receipts(300, (index) => ({ attempts: [index % 5 === 0 ? refused(503) : ok()] })));
     expect(await api.get("findings?outcome=failed")).toMatchObject({ rows: [], dispatches_read: 60 });
     expect(await rulesIn("status=503")).toEqual([]);
+  });
+
+  it("does not take the dispatches that retried for an outage either", async () => {
+    await api.post("prices", PRICE);
+    await api.ingest(receipts(300, (index) => ({ attempts: index % 5 === 0 ? [refused(503), ok()] : [ok()] })));
+    expect(await api.get("findings?attempts=2")).toMatchObject({ rows: [], dispatches_read: 60 });
+  });
+
+  it("gives each finding in the demo's last day a filter that lists at least its dispatches", async () => {
+    await api.ingest(demoRecords(START_MS).filter((record) => Date.parse(record.started_at) > START_MS - 86_400_000));
+    const { rows } = await api.get("findings");
+    expect(rows.length).toBeGreaterThan(3);
+    for (const { dispatches, evidence } of rows) {
+      const listed = (await api.dispatches(queryOf(evidence.filter))).map(({ id }) => id);
+      expect(listed.length).toBeGreaterThanOrEqual(dispatches);
+      expect(listed).toEqual(expect.arrayContaining(evidence.dispatch_ids));
+    }
   });
 
   it("drops an unpriced model once it has a price, and sees no other project", async () => {

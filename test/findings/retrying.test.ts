@@ -148,7 +148,7 @@ describe("a cap just short of the requested wait", () => {
       {
         sentence:
           "2 dispatches gave up when acme/acme-4 asked for a wait of 11 s to 14.5 s, just over the cap of 10 s.",
-        fix: "Raise the cap on Retry-After to 15 s. It refused 1 more, of up to 1 min 30 s.",
+        fix: "Raise the cap on Retry-After to 15 s. The cap also refused 1 longer wait, of up to 1 min 30 s.",
         cost: { failed_dispatches: 2 },
         suggested_policy: { preset: "murmur", retry_after: { max_ms: 15_000 } },
       },

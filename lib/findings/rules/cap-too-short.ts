@@ -1,4 +1,4 @@
-import { formatCount, formatDuration } from "@/lib/format/numbers";
+import { formatDuration, plural } from "@/lib/format/numbers";
 import { legName, legOf } from "@/lib/ledger/leg";
 import { wholePolicyOf } from "@/lib/ledger/stop";
 import type { PolicyInput } from "@/lib/retry";
@@ -51,7 +51,8 @@ function report(refusals: Some<Refusal>): Finding {
   const enoughMs = highest(cases, (refusal) => refusal.askedMs).askedMs;
   const longestMs = highest(refusals, (refusal) => refusal.askedMs).askedMs;
   const others = refusals.length - cases.length;
-  const forOthers = others > 0 ? ` It refused ${formatCount(others)} more, of up to ${formatDuration(longestMs)}.` : "";
+  const forOthers =
+    others > 0 ? ` The cap also refused ${plural(others, "longer wait")}, of up to ${formatDuration(longestMs)}.` : "";
   const newCapMs = Math.ceil(enoughMs / 1000) * 1000;
   return findingOf(cases, {
     rule: "cap_too_short",

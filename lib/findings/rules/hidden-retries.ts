@@ -14,7 +14,7 @@ const QUICK_REFUSALS = [429, 503, 529];
 const SDK = PRESETS["openai-6"];
 /** The least that the OpenAI and Anthropic SDKs wait over their two default retries. */
 const SDK_WAITS_MS = backoffMs(SDK.backoff, 0, 0) + backoffMs(SDK.backoff, 1, 0);
-const UNSEEN_COST = { note: "What the attempts that were not recorded cost cannot be known.", spend: UNKNOWN_SPEND };
+const UNSEEN_COST = { note: "An attempt that was not recorded cannot be priced.", spend: UNKNOWN_SPEND };
 const FEWEST_REFUSALS = 5;
 const SHARE_SLOW = 0.9;
 

@@ -55,9 +55,9 @@ function report(cases: Some<Switch>): Finding {
     subject: [from.provider, from.model],
     leg: to,
     sentence: `${countedSessions(cases)} switched midway from ${legName(from)} to ${legName(to)}: ${plural(cases.length, "switch", "switches")}${why}.`,
-    fix: "Another model starts with a cold cache, and cannot replay the first one's thinking blocks. Fall back to the same model at another provider, or keep a session on the model that it moved to.",
+    fix: "Fall back to the same model at another provider, or keep a session on the model that it moved to. Another model has a cold cache, and cannot replay the first one's thinking blocks.",
     cost: {
-      note: "What the part of the prompt that the first model had cached cost above the cache's rate.",
+      note: "The extra for sending a cached prompt to a cold cache.",
       spend: estimateFrom(cases.map(({ before, after }) => coldCacheUsd(after, cachedTokens(before)))),
     },
     filter: { ...sameRuntime(cases), ...sameSessions(cases), settlement: "ok" },

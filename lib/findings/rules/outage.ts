@@ -76,7 +76,7 @@ function costOf(cases: Some<Sighting>): FindingCost {
     attempt === dispatch.attempts.at(-1) ? [attempt.latencyMs] : [attempt.latencyMs, attempt.delayMs],
   );
   return {
-    note: "Spend is on the failed attempts and on the fallbacks that answered instead. Time is in the failed attempts and the waits after them.",
+    note: "The failed attempts and their waits. Spend also counts the fallbacks that answered instead.",
     spend: spendOn([...failed, ...answeredElsewhere]),
     time: timeOf(spansMs),
     failed_dispatches: failedAmong(cases),

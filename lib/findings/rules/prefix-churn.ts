@@ -1,4 +1,4 @@
-import { formatCount, plural } from "@/lib/format/numbers";
+import { formatCount } from "@/lib/format/numbers";
 import type { Finding } from "@/lib/wire/finding";
 import { coldCacheUsd, estimateFrom } from "../cost";
 import { type Case, findingOf, sameRuntime, sameSessions } from "../finding";
@@ -26,7 +26,8 @@ function report(cases: Some<Case>): Finding {
     const answer = answerOf(dispatch);
     return answer ? coldCacheUsd(answer, dispatch.prefixTokens) : null;
   });
-  const known = amounts.filter((amount) => amount !== null).length;
+  const unknown = amounts.filter((amount) => amount === null).length;
+  const gaps = unknown > 0 ? ` Its size or a rate is unknown for ${formatCount(unknown)} of these.` : "";
   return findingOf(cases, {
     rule: "prefix_churn",
     severity: "medium",
@@ -34,7 +35,7 @@ function report(cases: Some<Case>): Finding {
     sentence: `The prompt prefix keeps changing in ${countedSessions(cases)}: ${counted(cases)} each sent a new one, which no cache could hold.`,
     fix: "Move whatever varies, such as the time or an id, to the end of the prompt, and keep the tools in a fixed order.",
     cost: {
-      note: `What the prefix cost above the cache's rate. Its size and the rates are known for ${formatCount(known)} of ${plural(cases.length, "change")}.`,
+      note: `The extra over reading the prefix from a cache.${gaps}`,
       spend: estimateFrom(amounts),
     },
     filter: { ...sameRuntime(cases), ...sameSessions(cases) },

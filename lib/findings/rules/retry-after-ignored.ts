@@ -59,6 +59,10 @@ function report(cases: Some<EarlyRetry>): Finding {
     sentence: `${counted(cases)} retried ${legName(leg)} sooner than its Retry-After asked: ${cases.length > 1 ? "at worst " : ""}${waits}.`,
     fix: "Wait as long as the provider asks, or move to another leg at once. An early retry can count against the limit.",
     cost: { ...costOfWaste(cases, "The early retries that failed again."), failed_dispatches: failedAmong(cases) },
-    filter: { ...sameRuntime(cases), ...narrowedTo("status", cases, (early) => early.attempt.status) },
+    filter: {
+      ...sameRuntime(cases),
+      ...narrowedTo("wait", cases, (early) => (early.attempt.delayMs === null ? "unrecorded" : "too_soon")),
+      ...narrowedTo("status", cases, (early) => early.attempt.status),
+    },
   });
 }

@@ -37,6 +37,7 @@ function report(cases: Some<Stacked>): Finding {
     filter: {
       ...sameRuntime(cases),
       ...sameSessions(cases),
+      ...narrowedTo("attempts", cases, (stacked) => stacked.dispatch.attempts.length),
       ...narrowedTo("reason", cases, ({ wasted }) => wasted[0]?.reason ?? null),
     },
   });
