@@ -13,7 +13,7 @@ export function FindingCard({ finding }: { finding: Finding }) {
   const { href } = useView();
   const { rule, severity, sentence, fix, spells = [], evidence } = finding;
   return (
-    <li className="grid grid-cols-1 rounded-lg border lg:grid-cols-[minmax(0,1fr)_19rem]">
+    <li className="grid grid-cols-1 overflow-hidden rounded-lg border lg:grid-cols-[minmax(0,1fr)_19rem]">
       <div className="flex gap-2.5 p-4">
         <SeverityMark severity={severity} />
         <div className="grid min-w-0 max-w-3xl grid-cols-1 content-start gap-3">
@@ -26,7 +26,7 @@ export function FindingCard({ finding }: { finding: Finding }) {
             </div>
             <p className="wrap-anywhere mt-1">{sentence}</p>
           </div>
-          <dl className="grid grid-cols-[4rem_minmax(0,1fr)] items-baseline gap-x-2 gap-y-1 text-soft [&>dt]:text-faint [&>dt]:text-xs">
+          <dl className="grid grid-cols-1 items-baseline gap-x-2 text-soft sm:grid-cols-[4rem_minmax(0,1fr)] sm:gap-y-1 max-sm:[&>dd+dt]:mt-2 [&>dt]:text-faint [&>dt]:text-xs">
             <dt>Fix</dt>
             <dd className="wrap-anywhere">{fix}</dd>
             {spells.length > 1 && (

@@ -7,10 +7,10 @@ import type { Finding } from "@/lib/wire/finding";
 export function FindingFigures({ finding: { dispatches, cost } }: { finding: Finding }) {
   const { spend, time, failed_dispatches: failed, note } = cost;
   return (
-    <div className="grid content-start gap-2 border-t p-4 lg:border-t-0 lg:border-l">
+    <div className="grid content-start gap-2.5 border-t bg-canvas p-4 lg:border-t-0 lg:border-l">
       <dl className="grid grid-cols-2 gap-x-4 gap-y-2.5 tabular-nums sm:max-lg:grid-cols-4 [&_dd]:font-medium">
         <Fact label="Dispatches">{formatCount(dispatches)}</Fact>
-        <Fact label={spend.basis === "estimate" ? "Cost, estimated" : "Cost"}>
+        <Fact label={spend.basis === "estimate" ? "Spend, estimated" : "Spend"}>
           <Money usd={spend.usd} atLeast={spend.basis === "at_least"} />
         </Fact>
         {failed !== undefined && <Fact label="Ended in failure">{formatCount(failed)}</Fact>}

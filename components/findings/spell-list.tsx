@@ -17,7 +17,7 @@ export function SpellList({ spells }: { spells: readonly OutageSpell[] }) {
         const around = periodChoice({ fromMs: fromMs - 60_000, toMs: toMs + 60_000 });
         return (
           <li key={began_at}>
-            <Link href={href("/dispatches", around)} prefetch={false} className="link inline-block py-0.5">
+            <Link href={href("/dispatches", around)} prefetch={false} className="link inline-block py-0.5 text-accent">
               <Span from={began_at} to={ended_at} />
               <span className="text-faint">
                 {` · ${formatDuration(toMs - fromMs)} · ${plural(dispatches, "dispatch", "dispatches")}`}

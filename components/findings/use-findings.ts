@@ -4,10 +4,14 @@ import { readView } from "@/components/view/view";
 import type { FilterInput } from "@/lib/wire/filter";
 import type { FindingsReply } from "@/lib/wire/finding";
 
-/** Findings read every dispatch in the range, so live mode does not poll for them: they follow its minutes. */
+/** Findings read every dispatch in the range, so live mode asks for them less often than for figures. */
+const LIVE_INTERVAL_MS = 30_000;
+
 export function useFindings(paused = false) {
-  const { filter } = useView();
-  return useApi<FindingsReply>("findings", paused ? null : filter, { refreshInterval: 0 });
+  const { filter, view } = useView();
+  return useApi<FindingsReply>("findings", paused ? null : filter, {
+    refreshInterval: view.live ? LIVE_INTERVAL_MS : 0,
+  });
 }
 
 /** Makes a link to the dispatch list under a finding's own filter and range, in place of the view's. */

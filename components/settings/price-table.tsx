@@ -1,5 +1,6 @@
 import { Pencil, Trash2 } from "lucide-react";
 import { formatCount, formatExactUsd } from "@/components/format/numbers";
+import { formatUtc } from "@/components/format/times";
 import { LegName } from "@/components/ledger/leg-name";
 import { Unknown } from "@/components/ledger/unknown";
 import { legName } from "@/components/ledger/words";
@@ -94,5 +95,9 @@ function PriceActions({ price, onSaved, onDeleted }: Handlers & { price: PriceRe
 /** In UTC, as it is entered: a local time would move a price sheet's date to the day before. */
 function inForceFrom({ effective_from: from }: PriceReply) {
   if (from === null) return <span className="text-faint">always</span>;
-  return <time dateTime={from}>{from.replace(/(T00:00:00)?(\.000)?Z$/, " UTC").replace("T", " ")}</time>;
+  return (
+    <time dateTime={from} className="normal-nums">
+      {formatUtc(from).replace(/( 00:00:00)?\.000/, "")}
+    </time>
+  );
 }

@@ -33,7 +33,7 @@ export function PricesPanel() {
     </Button>
   );
   const controls = (
-    <span className="flex gap-2">
+    <span className="flex gap-2 text-ink">
       <ConfirmChange
         trigger={<Button>Reprice all</Button>}
         question="Reprice every attempt?"

@@ -11,7 +11,12 @@ import { DEMO_PROJECT, PROJECT_NAME, PROJECT_NAME_RULE, type ProjectReply } from
 
 const COLUMNS: Column<ProjectReply>[] = [
   { id: "name", header: "Project", style: NAME_COLUMN, cell: ({ name }) => <ProjectName name={name} /> },
-  { id: "first", header: "First dispatch", style: FIGURE_COLUMN, cell: (row) => timeOrNone(row.first_started_at) },
+  {
+    id: "first",
+    header: "First dispatch",
+    style: `${FIGURE_COLUMN} max-sm:hidden`,
+    cell: (row) => timeOrNone(row.first_started_at),
+  },
   { id: "last", header: "Last dispatch", style: FIGURE_COLUMN, cell: (row) => timeOrNone(row.last_started_at) },
 ];
 

@@ -1,5 +1,5 @@
 import { STOP_WORDS } from "@/components/ledger/words";
-import { formatCount, formatUsd } from "@/lib/format/numbers";
+import { formatCount, formatMs, formatUsd } from "@/lib/format/numbers";
 import { expect, fact, figure, goTo, listRows, test } from "./fixtures";
 
 // The same range for the page and for the API, however long a test takes.
@@ -30,9 +30,8 @@ test("why this dispatch stopped, in two clicks", async ({ page, request }) => {
   const sheet = page.getByRole("complementary", { name: "Dispatch" });
   await expect(fact(sheet, "Id")).toHaveText(dispatch.id);
   await expect(fact(sheet, "Stop")).toHaveText("Retry-After too long");
-  await expect(sheet.getByRole("heading").filter({ hasText: /^Failed/ })).toContainText(
-    `${dispatch.attempts.at(-1).retry_after_ms / 1000} s`,
-  );
+  await expect(sheet.getByRole("heading", { name: /asked for a longer wait than the policy allows/ })).toBeVisible();
+  await expect(sheet).toContainText(`Retry-After ${formatMs(dispatch.attempts.at(-1).retry_after_ms)}`);
 });
 
 test("what policy would have done better, in three clicks", async ({ page, request }) => {
@@ -67,8 +66,8 @@ test("a finding has the API's cost, and links to an example and to its fix", asy
   await goTo(page, "Findings");
   const cards = page.getByRole("list", { name: "Findings" }).locator("> li");
   await expect(cards).toContainText(rows.map(({ sentence }) => sentence));
-  await expect(fact(cards.first(), "Cost")).toContainText(formatUsd(rows[0].cost.spend.usd));
-  await expect(fact(cards.filter({ hasText: "Unpriced model" }), "Cost")).toHaveText("unknown");
+  await expect(fact(cards.first(), "Spend")).toContainText(formatUsd(rows[0].cost.spend.usd));
+  await expect(fact(cards.filter({ hasText: "Unpriced model" }), "Spend")).toHaveText("unknown");
 
   const [example] = rows[0].evidence.dispatch_ids;
   await cards.first().getByRole("link", { name: example, exact: true }).click();
