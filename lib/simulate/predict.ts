@@ -11,14 +11,16 @@ import { Tally } from "./report/tally";
 import type { Caveats } from "./report/warnings";
 import { scaleOf, type Window } from "./window";
 
-/** How many runs to make: as many as fit in `attempts`, within the two bounds. */
+/** How many runs to make: as many as fit in a budget of attempts, within the two bounds. */
 export interface Effort {
   least: number;
   most: number;
-  attempts: number;
+  attemptsPerDispatch: number;
 }
 
-export const FULL_EFFORT: Effort = { least: 8, most: 96, attempts: 200_000 };
+export const FULL_EFFORT: Effort = { least: 8, most: 96, attemptsPerDispatch: 10 };
+/** A budget grows with its window only between these sizes. */
+const BUDGETED_DISPATCHES = { least: 2000, most: 20_000 };
 
 export interface Prediction {
   simulated: SimulatedFigures;
@@ -59,7 +61,7 @@ export function predict(
 
   const first = runWith(luckOf(seed, 0));
   const runs = [first];
-  const wanted = lucky ? runsFor(first, effort) : 1;
+  const wanted = lucky ? runsFor(window, first[1].attempts, effort) : 1;
   for (let run = 1; run < wanted; run++) runs.push(runWith(luckOf(seed, run)));
 
   const average = (of: (tally: Tally) => number) => mean(runs.map((run) => total(run, of))) * scale;
@@ -89,6 +91,8 @@ export function predict(
   };
 }
 
-function runsFor([, uncertain]: Run, { least, most, attempts }: Effort): number {
-  return clamp(Math.floor(attempts / (uncertain.attempts + 1)), least, most);
+export function runsFor({ dispatches }: Window, attemptsInARun: number, effort: Effort): number {
+  const budget =
+    effort.attemptsPerDispatch * clamp(dispatches.length, BUDGETED_DISPATCHES.least, BUDGETED_DISPATCHES.most);
+  return clamp(Math.floor(budget / (attemptsInARun + 1)), effort.least, effort.most);
 }

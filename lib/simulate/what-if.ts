@@ -3,9 +3,9 @@ import { usd } from "@/lib/ledger/money";
 import { OUTCOMES, type Outcome } from "@/lib/ledger/words";
 import { domainOf, type PolicyInput } from "@/lib/retry";
 import type { WhatIfAttempt, WhatIfReply } from "@/lib/wire/simulate";
-import { clamp, itemAt } from "./numbers";
+import { itemAt } from "./numbers";
 import { checkedPolicy } from "./policies";
-import { FULL_EFFORT } from "./predict";
+import { FULL_EFFORT, runsFor } from "./predict";
 import type { Picodollars, RecordedDispatch } from "./record/types";
 import { type Ending, recordedEnding } from "./replay/ending";
 import { luckOf, replayOf, type Visitor } from "./replay/runs";
@@ -37,7 +37,7 @@ export function whatIf(
   const tellings: Telling[] = [];
   const keep: Visitor = (_, ending, steps) => steps && tellings.push({ ending, steps });
   replay.eachCertain(keep);
-  const runs = clamp(Math.floor(FULL_EFFORT.attempts / replay.uncertain), FULL_EFFORT.least, FULL_EFFORT.most);
+  const runs = runsFor(window, replay.uncertain, FULL_EFFORT);
   const lucky = replay.run(luckOf(seed, 0), keep);
   for (let run = 1; lucky && run < runs; run++) replay.run(luckOf(seed, run), keep);
 

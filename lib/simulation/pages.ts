@@ -61,6 +61,7 @@ const DISPATCH: Fields<Entry> = {
   stop: dispatches.stop,
   stopBasis: dispatches.stopBasis,
   policy: dispatches.policy,
+  retriesHidden: dispatches.retriesHidden,
   deadlineAt: epochMs(dispatches.deadlineAt),
   attempts: sql`(
     select coalesce(json_agg(a), '[]')

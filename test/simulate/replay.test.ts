@@ -188,6 +188,10 @@ it("a longer timeout than the recorded one is unsupported", () => {
   expect(reply.warnings).toContainEqual(saying("attempt_timeout_ms cut an attempt short"));
 });
 
+it("warns where the instrumentation hides retries", () => {
+  expect(under([at(0, [ok()], { retries_hidden: true })], {}).warnings).toContainEqual(saying("hides any retries"));
+});
+
 it("warns that Roder loses its retries", () => {
   expect(under([at(0, [refused(503)], { runtime: "roder" })], {}).warnings).toContainEqual(saying("Roder discards"));
 });

@@ -80,6 +80,7 @@ export function recorder() {
       former,
       deadlineAtMs: outsideDeadline(dispatch),
       attempts,
+      retriesHidden: dispatch.retriesHidden,
       usage: dispatch.attempts.findLast((attempt) => attempt.usage)?.usage ?? null,
       firstLeg: null,
       fallbacks: [],

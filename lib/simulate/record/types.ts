@@ -68,6 +68,8 @@ export interface RecordedDispatch {
   /** A deadline from outside the policy, on the simulator's clock. */
   deadlineAtMs: number | null;
   attempts: RecordedAttempt[];
+  /** Its source cannot show every retry. */
+  retriesHidden: boolean;
   /** Its token sizes: those of its success, else of any attempt that has some. */
   usage: Usage | null;
   /** The leg that it wanted first, which an open circuit may have kept it from. */

@@ -87,7 +87,10 @@ export function recordWarnings({
   lowerBounds,
   sampling,
 }: Pick<Caveats, "dispatches" | "figures" | "lowerBounds" | "sampling">): string[] {
+  const hidden = dispatches.filter(({ retriesHidden, runtime }) => retriesHidden && runtime !== "roder").length;
   return sentences(
+    hidden > 0 &&
+      `The instrumentation hides any retries that the client made in ${dispatchCount(hidden)}. Each recorded attempt there may be several, so the policy is simulated on top of the client's own.`,
     dispatches.some(({ runtime, outcome }) => runtime === "roder" && outcome === "failed") &&
       "Roder discards its retry records when every attempt fails, so its attempts are undercounted and its outages look shorter than they were.",
     figures.unknown_durations > 0 &&

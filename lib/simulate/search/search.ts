@@ -12,7 +12,7 @@ import { ANY_RUNTIME, RUNTIMES, type Runtime } from "./runtimes";
 
 /** Policies are first compared roughly: on fewer runs, and on no more dispatches than this. */
 const SCREENED_DISPATCHES = 25_000;
-const SCREENING: Effort = { least: 2, most: 12, attempts: 10_000 };
+const SCREENING: Effort = { least: 2, most: 12, attemptsPerDispatch: 1 };
 const ROUNDS = 3;
 const FRONTIER_POINTS = 10;
 /** How many of the most promising policies may be checked in full before one proves to be within the limits. */
