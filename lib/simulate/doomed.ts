@@ -71,7 +71,9 @@ function succeededOn({ attempts }: RecordedDispatch, leg: Leg): boolean {
 
 function ownVerdict(health: LegHealth, dispatch: RecordedDispatch, luck: Luck): Verdict {
   const doom = health.doomOf(dispatch, luck);
-  if (doom === INVALID || !health.isUntested(dispatch, luck)) return { doom, shownOn: health, notes: 0 };
+  if (doom === INVALID || !health.isUntested(dispatch, luck)) {
+    return { doom, shownOn: health, notes: doom === POISONED ? NOTE.lasting_doom : 0 };
+  }
   const assumed = { likely: doom, best: SOUND, worst: POISONED }[luck.lean];
   return { doom: assumed, shownOn: health, notes: NOTE.untested_failure };
 }

@@ -6,6 +6,7 @@ export const NOTES = [
   "longer_timeout",
   "untested_failure",
   "doom_elsewhere",
+  "lasting_doom",
   "unexplained_stop",
   "outside_stop",
   "assumed_wait",

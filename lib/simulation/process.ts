@@ -61,6 +61,10 @@ class SimulatorProcess {
       if (this.child === child) this.child = null;
     };
     child.on("exit", forget).on("error", forget);
+    // In the middle of a task it would not notice that the server had gone.
+    const stop = () => child.kill("SIGKILL");
+    process.once("exit", stop);
+    child.once("exit", () => process.off("exit", stop));
     // It must not keep the server alive. While a task is under way, that task's timer does.
     child.unref();
     child.channel?.unref();

@@ -47,6 +47,8 @@ describe("beyond the record", () => {
   it("requests that keep failing while their neighbours succeed are not rescued", () => {
     const poisoned = Array.from({ length: 20 }, (_, n) => at(10 + 20 * n + 0.5, exhausted()));
     expect(failedUnder([...healthy(0, 600), ...poisoned], { max_retries: 6 })).toBeGreaterThan(19);
+    const { warnings } = simulate(windowOver([...healthy(0, 600), ...poisoned]), { max_retries: 6 });
+    expect(warnings).toContainEqual(expect.stringContaining("taken to fail for good"));
   });
 
   it("a Retry-After says until when a quiet leg is throttled", () => {

@@ -38,6 +38,8 @@ const SENTENCES: Record<Note, (some: string, caveats: Caveats) => string> = {
     `For ${some}, the failure was of a kind that was hardly ever retried, so the record cannot show whether it passes or follows the request. ${WIDENED}`,
   doom_elsewhere: (some) =>
     `For ${some}, the request itself seems to be at fault, and too few such requests tried the fallback to show whether they fail there too. ${WIDENED}`,
+  lasting_doom: (some) =>
+    `For ${some}, the request kept failing while its neighbours succeeded, so it is taken to fail for good. If such a fault passes after longer than the record waited, more will be rescued than is shown.`,
   unexplained_stop: (some) =>
     `For ${some}, the record ends before its own policy would have stopped, and does not say why. The simulation goes on from there only under higher limits, which is wrong if the cause was a cancel that went unrecorded.`,
   outside_stop: (some) =>
