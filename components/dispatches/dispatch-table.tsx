@@ -18,7 +18,7 @@ export function DispatchTable({ rows, onOpen }: { rows: DispatchReply[]; onOpen:
 
   return (
     <ScrollX label="Dispatch list" className="border-t">
-      <table className="data-table">
+      <table className="data-table [&_:is(th,td):not(:first-child,:last-child)]:px-2">
         <thead>
           {table.getHeaderGroups().map((group) => (
             <tr key={group.id}>

@@ -19,6 +19,8 @@ export function hasUncostedAttempt({ attempts }: DispatchReply): boolean {
 export function knownDuration(dispatch: DispatchReply): { ms: number | null; atLeast: boolean } {
   if (dispatch.duration_ms !== null) return { ms: dispatch.duration_ms, atLeast: dispatch.outcome === "open" };
   const parts = [dispatch.working_ms, dispatch.waiting_ms].filter((ms) => ms !== null);
-  const sum = parts.reduce((total, ms) => total + ms, 0);
-  return { ms: sum > 0 ? sum : null, atLeast: true };
+  const sumMs = parts.reduce((total, ms) => total + ms, 0);
+  const lastStart = dispatch.attempts.at(-1)?.started_at ?? dispatch.started_at;
+  const knownMs = Math.max(sumMs, Date.parse(lastStart) - Date.parse(dispatch.started_at));
+  return { ms: knownMs > 0 ? knownMs : null, atLeast: true };
 }

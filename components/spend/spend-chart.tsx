@@ -88,7 +88,7 @@ function tipRows({ totals }: SpendBar) {
       label: "Of it, wasted",
       value: <Money usd={spend.wasted_usd} />,
     },
-    spend.unreported > 0 && { ...KINDS.estimated, value: <Estimate usd={spend.estimated_usd} /> },
+    spend.estimated_usd !== "0" && { ...KINDS.estimated, value: <Estimate usd={spend.estimated_usd} /> },
     uncosted > 0 && { label: "Cost unknown", swatch: "hatched", value: plural(uncosted, "attempt") },
   ].filter((row) => row !== false);
 }

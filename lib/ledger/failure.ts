@@ -26,7 +26,7 @@ function faultInText({ status, domain, error }: Evidence): Fault | null {
 
 /** The HTTP status that an error's text states outright. */
 export function statusInText(error: string | null): number | null {
-  const digits = error?.match(/(?:^|\b(?:HTTP|status:?|error|Error code:) )([1-5]\d\d)(?![\w.,-])/)?.[1];
+  const digits = error?.match(/(?:^|\b(?:HTTP|status:?|error|Error code:) )([1-5]\d\d)(?![\w-]|[.,]\d)/)?.[1];
   const status = digits === undefined ? null : Number(digits);
   return isErrorStatus(status) ? status : null;
 }

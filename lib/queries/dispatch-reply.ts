@@ -12,7 +12,7 @@ export function dispatchReply(dispatch: PricedDispatch): DispatchReply {
   const attempts = dispatch.attempts.map(attemptReply);
   const durations = durationsOf(dispatch.attempts);
   const billed = attempts.filter(({ billing }) => billing !== "released");
-  const estimated = attempts.filter(({ billing, estimated_usd }) => billing === "unreported" || estimated_usd !== null);
+  const uncosted = billed.filter(({ billing }) => billing !== "priced");
   return {
     id: dispatch.id,
     session_id: dispatch.sessionId,
@@ -33,11 +33,12 @@ export function dispatchReply(dispatch: PricedDispatch): DispatchReply {
     retries_hidden: dispatch.retriesHidden,
     duration_ms: durations.durationMs,
     working_ms: durations.workingMs,
-    waiting_ms: durations.waitingMs,
+    // Retries that cannot be seen had waits that cannot be either.
+    waiting_ms: dispatch.retriesHidden && durations.waitingMs === 0 ? null : durations.waitingMs,
     unrecorded_latencies: durations.unrecordedLatencies,
     unrecorded_waits: durations.unrecordedWaits,
     known_usd: totalOf(billed.map((attempt) => attempt.cost_usd)),
-    estimated_usd: totalOf(estimated.map((attempt) => attempt.estimated_usd)),
+    estimated_usd: totalOf(uncosted.map((attempt) => attempt.estimated_usd)),
     attempts,
   };
 }

@@ -52,8 +52,7 @@ async function unknownSpend(db: Database, { projectId, filter }: Scope): Promise
       cause,
       attempts: totals.attempts,
       tokens: counts.length === 0 ? null : counts.reduce((sum, count) => sum + count),
-      // All of these attempts have a part that is unknown, so a total of zero here only means "no estimate".
-      estimated_usd: totals.spend.estimated_usd === "0" ? null : totals.spend.estimated_usd,
+      estimated_usd: totals.spend.estimated_usd,
     };
   });
 }

@@ -51,7 +51,7 @@ export function totalsFrom(counts: readonly DispatchCount[], sums: AttemptSums =
       known_usd: knownUsd,
       // A part of known spend, so it is unknown exactly when that is.
       wasted_usd: knownUsd === null ? null : (storedUsd(sums.wasted_usd) ?? "0"),
-      estimated_usd: storedUsd(sums.estimated_usd) ?? (unreported === 0 ? "0" : null),
+      estimated_usd: storedUsd(sums.estimated_usd) ?? (unpriced + unreported === 0 ? "0" : null),
       priced,
       unpriced,
       released,

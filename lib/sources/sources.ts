@@ -7,15 +7,15 @@ import type { Source } from "./source";
 import { vakyarthaSource } from "./vakyartha/source";
 import { xenoSource } from "./xeno/source";
 
-/** The first to recognise a record reads it. Trace and ledger lines have `attempts` too, so receipts come after. */
+/** The first to recognise a record reads it. Receipts and events come first, since they may have any other fields. */
 export const SOURCES: readonly Source[] = [
-  otlpSource,
-  murmurSource,
-  roderSource,
-  xenoSource,
-  vakyarthaSource,
   receiptSource,
   eventSource,
+  otlpSource,
+  murmurSource,
+  vakyarthaSource,
+  roderSource,
+  xenoSource,
 ];
 
 export function sourceNamed(name: string): Source | undefined {

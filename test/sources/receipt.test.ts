@@ -79,3 +79,8 @@ it("keeps a reported zero, and warns of usage that it cannot read", () => {
   });
   expect(usageOf({ promptTokenCount: 9 }).warnings).toMatchObject([{ path: "attempts.0.usage" }]);
 });
+
+it.each([{ event_type: "call" }, { kind: "llm", ts: 1 }, { stage: 1, kind: "llm" }, { event: "done" }])(
+  "is still a receipt with fields that other formats have: %j",
+  (fields) => expect(dispatchOf(receipt("d", fields))).toMatchObject({ id: "d", outcome: "ok" }),
+);

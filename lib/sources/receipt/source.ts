@@ -10,7 +10,13 @@ import { type Receipt, receiptSchema } from "./schema";
 
 export const receiptSource: Source = {
   name: "receipt",
-  recognises: (record) => "attempts" in record,
+  recognises(record) {
+    // Murmur's lines have a count of attempts, and a line of Vakyartha's ledger has a whole receipt in it.
+    if (record.kind === "receipt" && "ts" in record) return false;
+    return (
+      Array.isArray(record.attempts) || ("attempts" in record && !("event_type" in record) && !("event" in record))
+    );
+  },
 
   read(record, body) {
     const receipt = validate(receiptSchema, record);

@@ -15,7 +15,7 @@ const ROLES: Partial<Record<LedgerLine["kind"], PartRole>> = { receipt: "member"
 /** Lines of a plain session ledger. Each receipt is a group, with the lines between it and the receipt before. */
 export const vakyarthaSource: Source = {
   name: VAKYARTHA,
-  recognises: (record) => typeof record.kind === "string" && "ts" in record && typeof record.event !== "string",
+  recognises: (record) => typeof record.kind === "string" && "ts" in record,
 
   read(record, body) {
     const { id, parent_id: parentId = null, ts: at, kind } = validate(envelopeSchema, record);
