@@ -59,7 +59,7 @@ export function WaitsChart({ rows }: { rows: WaitRow[] }) {
           width={56}
           label={{ ...TITLE, value: "Actual wait", angle: -90, position: "insideLeft", textAnchor: "middle" }}
         />
-        <ZAxis dataKey="count" domain={[0, "dataMax"]} range={[24, 160]} />
+        <ZAxis dataKey="count" domain={[0, "dataMax"]} range={[12, 90]} />
         <ReferenceLine
           segment={[
             { x: 0, y: 0 },

@@ -59,7 +59,7 @@ export function SessionChart({ plot: { lanes, marks }, events, zoom, measure, ce
 
   return (
     <div className="relative grid grid-cols-1 px-4 md:grid-cols-[12rem_minmax(0,1fr)]">
-      <div className="pointer-events-none inset-x-4 text-2xs max-md:absolute md:pr-3 md:text-xs">
+      <div className="pointer-events-none inset-x-4 text-2xs max-md:absolute max-md:z-1 md:pr-3 md:text-xs">
         {events.length > 0 && <p className="h-7 text-faint leading-7">Events</p>}
         {lanes.map(({ id, leg }) => (
           <div

@@ -2,9 +2,7 @@ import { useState } from "react";
 import { formatCompact, formatCount, plural } from "@/components/format/numbers";
 import { sortableUsd } from "@/components/ledger/sortable-usd";
 import { Unknown } from "@/components/ledger/unknown";
-import { PriceDialog } from "@/components/prices/price-dialog";
 import type { SavedPrice } from "@/components/prices/price-form";
-import { Button } from "@/components/ui/button";
 import { type Column, DataTable, FIGURE_COLUMN } from "@/components/ui/data-table";
 import { EmptyState } from "@/components/ui/empty-state";
 import { Loaded, type Request } from "@/components/ui/loaded";
@@ -16,13 +14,14 @@ import type { SpendReply, UnknownSpendRow } from "@/lib/wire/spend";
 import { CAUSES } from "./causes";
 import { Estimate } from "./estimate";
 import { UNCOSTED } from "./kinds";
+import { PriceButton } from "./price-button";
 
 export function UnknownPanel({ request }: { request: Request<SpendReply> }) {
   const [saved, setSaved] = useState<SavedPrice | null>(null);
   const attempts = request.data?.unknown.reduce((sum, row) => sum + row.attempts, 0);
   const aside = (
     <>
-      <span role="status" className="wrap-anywhere text-ok-ink">
+      <span role="status" className="wrap-anywhere text-ok-ink empty:absolute">
         {saved && `Priced ${saved.model}: ${plural(saved.repriced, "attempt")} repriced.`}
       </span>
       {attempts ? (
@@ -71,14 +70,10 @@ function columnsWith(onSaved: (saved: SavedPrice) => void): Column<UnknownSpendR
       header: "Why",
       style: "w-[65%]",
       cell: ({ leg, cause }) => (
-        <span className="flex items-center gap-3 text-soft">
+        <span className="flex items-center gap-x-3 gap-y-1 text-soft max-sm:flex-col max-sm:items-start max-sm:py-2">
           {CAUSES[cause].why}
           {CAUSES[cause].priceable && leg.model !== null && (
-            <PriceDialog
-              {...leg}
-              onSaved={onSaved}
-              trigger={<Button className="relative text-ink">Set a price</Button>}
-            />
+            <PriceButton provider={leg.provider} model={leg.model} onSaved={onSaved} />
           )}
         </span>
       ),

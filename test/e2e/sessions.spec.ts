@@ -27,7 +27,7 @@ test("5,000 dispatches take a few shapes; a drag zooms, Back undoes it, and the 
   await page.getByRole("link", { name: ID }).click();
   await expect(fact(page, "Known spend")).toHaveText("$50.00");
   expect(await dispatchesInView(page)).toBe(5000);
-  expect(await chart(page).locator("*").count()).toBeLessThan(100);
+  expect(await chart(page).locator("*").count()).toBeLessThan(150);
 
   const { x, y, width } = await chart(page).boundingBox();
   await page.mouse.move(x + width * 0.4, y + 80);

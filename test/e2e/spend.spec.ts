@@ -19,12 +19,25 @@ test("setting a price from an unpriced row changes the totals", async ({ page, p
   await expect(dialog.getByLabel("Provider")).toHaveValue("acme");
   await expect(dialog.getByLabel("Model")).toHaveValue("mystery");
   await expect(dialog.getByLabel("Input")).toBeFocused();
-  await page.keyboard.type("2\t8.5\n");
+  for (const key of ["2", "Tab", "8", ".", "5", "Enter"]) await page.keyboard.press(key);
 
   await expect(tile(page, "Known").getByRole("link")).toHaveText("$7.25");
   await expect(tile(page, "Unpriced").getByRole("link")).toHaveText("0");
   await expect(page.getByText("Priced mystery: 1 attempt repriced.")).toBeVisible();
   await expect(page.getByText("Nothing is unknown")).toBeVisible();
+});
+
+test("a price that lacks a rate opens with the rates it has", async ({ page, project, request }) => {
+  await request.post(project.url("/api/v1/prices"), { data: { model: "mystery", input: 2, output: 8 } });
+  await project.send([call("b", { model: "mystery" }, { usage: { ...usage, cache_read_input_tokens: 1_000_000 } })]);
+  await project.open("/spend");
+  await expect(tile(page, "Known").getByRole("link")).toHaveText("at least $6.00");
+
+  await page.getByRole("button", { name: "Set a price" }).click();
+  await expect(page.getByRole("dialog").getByLabel("Output")).toHaveValue("8");
+  await page.getByRole("dialog").getByLabel("Cache read").fill("0.25");
+  await page.keyboard.press("Enter");
+  await expect(tile(page, "Known").getByRole("link")).toHaveText("$6.25");
 });
 
 test("a refused price says why, and keeps what was typed", async ({ page, project, troubles }) => {
