@@ -52,7 +52,8 @@ export function PriceTable({ prices, ...handlers }: Handlers & { prices: PriceRe
   const actions: Column<Row> = {
     id: "actions",
     header: "Change",
-    style: FIGURE_COLUMN,
+    // Stays in reach on a phone, where the rates scroll.
+    style: `${FIGURE_COLUMN} right-0 max-md:sticky max-md:bg-surface max-md:shadow-[inset_1px_0_var(--color-line)]`,
     cell: ({ price, tier }) => !tier && <PriceActions price={price} {...handlers} />,
   };
   const rowId = ({ price, tier }: Row) => `${price.id} ${tier?.above_tokens}`;
