@@ -125,7 +125,7 @@ test("the keyboard alone filters, walks the list and opens a timeline", async ({
   await expect(page.getByRole("heading", { level: 1 })).toHaveText("d3");
 
   await page.keyboard.press("?");
-  await expect(page.getByRole("dialog")).toContainText("Next dispatch");
+  await expect(page.getByRole("dialog")).toContainText("Next row");
 });
 
 test("in live mode new dispatches are counted, and rows move only when asked", async ({ page, project }) => {
