@@ -1,7 +1,7 @@
 import { ShareBar } from "@/components/charts/share-bar";
 import { formatCount, formatUsdInColumn } from "@/components/format/numbers";
 import { Money } from "@/components/ledger/money";
-import { mayWasteMore, uncostedAttempts } from "@/components/ledger/partial";
+import { uncostedAttempts } from "@/components/ledger/partial";
 import { sortableUsd } from "@/components/ledger/sortable-usd";
 import { Unknown } from "@/components/ledger/unknown";
 import { type Column, DataTable, FIGURE_COLUMN, NAME_COLUMN } from "@/components/ui/data-table";
@@ -14,6 +14,7 @@ import { Estimate } from "./estimate";
 import { GroupName } from "./group-name";
 import type { Group } from "./groups";
 import { KINDS } from "./kinds";
+import { Wasted } from "./wasted";
 
 interface Props {
   by: string;
@@ -98,7 +99,7 @@ function figures(highestUsd: number): Column<Group>[] {
       sortBy: ({ totals }) => sortableUsd(totals.spend.wasted_usd),
       cell: ({ totals, behind }) => (
         <Behind filters={{ ...behind, ...KINDS.wasted.behind }}>
-          <Money usd={totals.spend.wasted_usd} atLeast={mayWasteMore(totals)} />
+          <Wasted totals={totals} />
         </Behind>
       ),
     },

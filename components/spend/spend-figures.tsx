@@ -1,10 +1,11 @@
 import { formatCount, formatPercent, plural, shareOf } from "@/components/format/numbers";
 import { Money } from "@/components/ledger/money";
-import { mayWasteMore, uncostedAttempts } from "@/components/ledger/partial";
+import { uncostedAttempts } from "@/components/ledger/partial";
 import type { Totals } from "@/lib/wire/totals";
 import { Estimate } from "./estimate";
 import { KINDS } from "./kinds";
 import { SpendTile } from "./spend-tile";
+import { Wasted } from "./wasted";
 
 export function SpendFigures({ totals }: { totals: Totals }) {
   const { spend, attempts } = totals;
@@ -15,8 +16,8 @@ export function SpendFigures({ totals }: { totals: Totals }) {
       <SpendTile {...KINDS.known} value={<Money usd={spend.known_usd} atLeast={uncostedAttempts(totals) > 0} />}>
         {plural(spend.priced, "priced attempt")}
       </SpendTile>
-      <SpendTile {...KINDS.wasted} value={<Money usd={spend.wasted_usd} atLeast={mayWasteMore(totals)} />}>
-        {wastedShare === null ? "on unsuccessful attempts" : `${formatPercent(wastedShare)} of known spend`}
+      <SpendTile {...KINDS.wasted} value={<Wasted totals={totals} />}>
+        {wastedShare ? `${formatPercent(wastedShare)} of known spend` : "on unsuccessful attempts"}
       </SpendTile>
       <SpendTile {...KINDS.estimated} value={<Estimate usd={spend.estimated_usd} />}>
         {formatCount(spend.unreported)} reported no usage
