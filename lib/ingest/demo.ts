@@ -1,4 +1,3 @@
-import { sql } from "drizzle-orm";
 import type { Database } from "@/lib/db/database";
 import { listProjects } from "@/lib/queries/projects";
 import { NO_DEFAULTS } from "@/lib/sources/read-body";
@@ -12,8 +11,5 @@ export async function loadDemo(db: Database): Promise<IngestReply> {
   const loaded = (await listProjects(db)).some((project) => project.name === DEMO_PROJECT && project.last_started_at);
   const records = loaded ? [] : demoRecords(Date.now());
   const pieces = records.map((value, index) => ({ line: index + 1, value }));
-  const reply = await ingest(db, DEMO_PROJECT, pieces, NO_DEFAULTS);
-  // The overview is read next. Statistics that have never seen this project plan its joins as if it had one row.
-  await db.execute(sql`analyze dispatches, attempts`);
-  return reply;
+  return ingest(db, DEMO_PROJECT, pieces, NO_DEFAULTS);
 }

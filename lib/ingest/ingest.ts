@@ -1,6 +1,7 @@
 import { type Database, write } from "@/lib/db/database";
 import { lockPrices } from "@/lib/db/locks";
 import { ensureProject } from "@/lib/db/projects";
+import { noteGrowth } from "@/lib/db/statistics";
 import { pricerFor } from "@/lib/prices/pricer";
 import { type ReadLine, readBody } from "@/lib/sources/read-body";
 import type { Defaults, Reading } from "@/lib/sources/source";
@@ -26,7 +27,7 @@ export async function ingest(
   const receivedAt = Date.now();
   const body = readBody(pieces, defaults, receivedAt);
   const projectId = await ensureProject(db, project);
-  return write(db, async (tx) => {
+  const reply = await write(db, async (tx) => {
     await lockPrices(tx, projectId, "use");
     const batch = { tx, projectId, receivedAt, pricer: await pricerFor(tx, projectId) };
     const parts = await storeParts(batch, ofKind(body.lines, "part"));
@@ -38,6 +39,8 @@ export async function ingest(
     await logNotes(batch, account, defaults);
     return { ...account, errors: account.errors.slice(0, MAX_NOTES), warnings: account.warnings.slice(0, MAX_NOTES) };
   });
+  await noteGrowth(db, projectId, reply.accepted);
+  return reply;
 }
 
 function ofKind<Kind extends Reading["kind"]>(lines: readonly ReadLine[], kind: Kind) {

@@ -122,6 +122,13 @@ onEachDatabase((api) => {
     expect((await api.summary()).dispatches).toBe(99);
   });
 
+  it("tells the planner of a new project as soon as it is large", async () => {
+    await api.ingest(Array.from({ length: 300 }, (_, index) => receipt(`d${index}`)));
+    const [{ id }] = await api.sql`select id from projects where name = ${api.project}`;
+    const [explained] = await api.sql.unsafe(`explain select from attempts where project_id = ${id}`);
+    expect(explained["QUERY PLAN"]).toContain("rows=300 ");
+  });
+
   it("answers 400 when every record is rejected, and lists at most 100 errors", async () => {
     const reply = await api.call("POST", "ingest", jsonLines(Array(150).fill({ hello: "world" })));
     expect([reply.status, reply.headers.get("content-type")]).toEqual([400, "application/problem+json"]);

@@ -1,0 +1,27 @@
+import { sql } from "drizzle-orm";
+import type { Database } from "./database";
+import { isDatabaseAway, rootCause } from "./errors";
+
+const FIRST_REFRESH_AT = 250;
+
+/** Only a hint, so it does no harm that each process keeps its own and forgets it on a restart. */
+const written = new Map<number, { records: number; refreshAt: number }>();
+
+/**
+ * Refreshes the planner's statistics each time the records written to a project double. Until it has seen a project it
+ * expects one row there, and picks joins that take quadratic time; autovacuum would put that right only minutes later.
+ */
+export async function noteGrowth(db: Database, projectId: number, records: number): Promise<void> {
+  const project = written.get(projectId) ?? { records: 0, refreshAt: FIRST_REFRESH_AT };
+  written.set(projectId, project);
+  project.records += records;
+  if (project.records < project.refreshAt) return;
+
+  project.refreshAt = 2 * project.records;
+  try {
+    await db.execute(sql`analyze (skip_locked) dispatches, attempts, events, records`);
+  } catch (error) {
+    // The records are committed, and their sender must hear so.
+    if (!isDatabaseAway(error)) console.error("Refreshing statistics failed:", rootCause(error));
+  }
+}
