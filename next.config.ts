@@ -6,6 +6,8 @@ const config: NextConfig = {
   devIndicators: false,
   // The address that `npm run dev` prints. By default Next serves its dev resources to `localhost` alone.
   allowedDevOrigins: ["127.0.0.1"],
+  // A browser asks for this while a navigation is replacing the head, which holds the icon's link.
+  rewrites: async () => [{ source: "/favicon.ico", destination: "/icon.svg" }],
   images: { unoptimized: true },
   // `npm run types` checks the whole source, once.
   typescript: { ignoreBuildErrors: true },
