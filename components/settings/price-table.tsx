@@ -36,12 +36,12 @@ const COLUMNS: Column<Row>[] = [
         <LegName leg={price} />
       ),
   },
-  { id: "from", header: "In force from", cell: ({ price, tier }) => !tier && inForceFrom(price) },
   ...RATE_FIELDS.map(({ bucket, label }): Column<Row> => {
     const cell = ({ rates: { [bucket]: rate } }: Row) =>
       rate === null ? <Unknown>no rate</Unknown> : formatExactUsd(rate);
     return { id: bucket, header: label, style: FIGURE_COLUMN, cell };
   }),
+  { id: "from", header: "In force from", cell: ({ price, tier }) => !tier && inForceFrom(price) },
 ];
 
 export function PriceTable({ prices, ...handlers }: Handlers & { prices: PriceReply[] }) {
