@@ -58,7 +58,7 @@ export function FlowChart({ rows }: { rows: FallbackRow[] }) {
           </Node>
         ))}
         {endings.map((node) => (
-          <Node key={node.id} node={node} place="right-0 items-end" swatch={TONES[node.subject].swatch}>
+          <Node key={node.id} node={node} place="right-0 items-end *:max-w-none" swatch={TONES[node.subject].swatch}>
             {TONES[node.subject].label}
           </Node>
         ))}
