@@ -19,6 +19,11 @@ export const HARDER = {
     gapMs: exponential(20 * S),
     troubles: (spells) => ({ primary: [outages(spells(exponential(300 * S), fixed(30 * S)), UNAVAILABLE)] }),
   },
+  "very-sparse": {
+    about: "outages of about 25 s, seen by a dispatch every 10 minutes",
+    gapMs: exponential(600 * S),
+    troubles: (spells) => ({ primary: [outages(spells(exponential(225 * S), exponential(25 * S)), UNAVAILABLE)] }),
+  },
   "sparse-doomed": {
     about: "doomed requests and outages that give the same status, seen by a dispatch every 30 s",
     gapMs: exponential(30 * S),

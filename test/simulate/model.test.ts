@@ -5,7 +5,7 @@ import { runTraffic } from "@/lib/synthetic/run";
 import { SCENARIOS, worldOf } from "@/lib/synthetic/scenarios";
 import { failedByIndependentDraws } from "../bench/independent-draws";
 import { POLICIES } from "../bench/pairs";
-import { at, exhausted, healthy, PLAIN, refused } from "./receipts";
+import { at, B, exhausted, healthy, ok, PLAIN, refused } from "./receipts";
 import { windowOver } from "./windows";
 
 vi.setConfig({ testTimeout: 60_000 });
@@ -56,6 +56,21 @@ describe("beyond the record", () => {
     const receipts = [at(0, [refused(429, { retry_after_ms: 20_000 })], { policy }), ...healthy(100, 200)];
     expect(failedUnder(receipts, { max_retries: 3, retry_after: { mode: "ignore" } })).toBe(1);
     expect(failedUnder(receipts, { max_retries: 1 })).toBeLessThan(0.2);
+  });
+
+  it("a fallback that was down in every outage that it saw is down in the others too", () => {
+    const cycles = Array.from({ length: 16 }, (_, n) => 200 * n);
+    const onB = (second, attempt) => at(second + 0.5, [attempt], B);
+    const receipts = cycles.flatMap((from, n) => [
+      ...healthy(from, from + 80),
+      ...failing(from + 80, from + 100),
+      ...healthy(from + 104, from + 200),
+      ...[10, 40, 70, 110, 140, 170].map((second) => onB(from + second, ok())),
+      ...(n % 2 === 0 ? [onB(from + 85, refused(503)), onB(from + 95, refused(503))] : []),
+    ]);
+    const window = windowOver(receipts, { isSelected: ({ attempts }) => attempts.length > 1 });
+    const { simulated } = simulate(window, { ...PLAIN, max_retries: 0, ladder: [B] });
+    expect(simulated.failed).toBeGreaterThan(0.85 * 16 * 20);
   });
 
   it("failures that were never retried may all follow their requests, and the interval says so", () => {

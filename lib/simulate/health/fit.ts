@@ -1,8 +1,9 @@
 import { itemAt, listOf, mean } from "../numbers";
 import type { Random } from "../random";
 import type { Observations } from "./observations";
-import type { Parameters } from "./parameters";
+import { type Parameters, POISONED } from "./parameters";
 import { Passes } from "./passes";
+import { FEW_DOOMS, isPoisonBlurred, mostMixedState, poisonedIn, seldomSeenState } from "./readings";
 import { type History, provenDooms, Sampler } from "./sampler";
 import {
   DEGRADED,
@@ -12,6 +13,7 @@ import {
   THROTTLED,
   type Trouble,
   withGrades,
+  withoutPoison,
   withStages,
   withState,
 } from "./shapes";
@@ -28,9 +30,12 @@ const STAYS_MS = listOf(10, (step) => 100 * 4 ** step);
 /** A stay that passes through this many states in a row varies in length by a half, or by a third. */
 const STAGES = [4, 10];
 const MOST_SPLITS = 3;
-const ENOUGH_VARIANCE = 50;
-/** With this many observations in a stay, its ends are plain from the record. */
-const PLAINLY_SEEN = 40;
+
+export interface Fit {
+  histories: History[];
+  /** Whether a model that the record does not rule out would judge this suspect otherwise. */
+  isInDoubt(suspect: number): boolean;
+}
 
 interface Candidate {
   sampler: Sampler;
@@ -39,7 +44,7 @@ interface Candidate {
 }
 
 /** Fits a leg's model, adding states while the record pays for them, and draws histories from it. */
-export function fitHistories(observations: Observations, random: Random): History[] {
+export function fit(observations: Observations, random: Random): Fit {
   function settled(guess: Parameters, dooms: Uint8Array): Candidate {
     const sampler = new Sampler(observations, guess, dooms, random);
     for (let sweep = 0; sweep < SETTLING_SWEEPS; sweep++) sampler.next();
@@ -88,7 +93,13 @@ export function fitHistories(observations: Observations, random: Random): Histor
   }
 
   // Failures come in outages unless the record shows otherwise, so every model has a state for them.
-  let best = grown(steady(observations), provenDooms(observations), DOWN);
+  const guess = steady(observations);
+  const unpoisoned = grown(withoutPoison(guess), provenDooms(observations), DOWN);
+  // In very sparse traffic a poisoned request looks just like one that met an outage, so poison must pay its way too.
+  const poisoned = guess.doomShares[POISONED] ? grown(guess, provenDooms(observations), DOWN) : unpoisoned;
+  let best = poisoned === unpoisoned ? unpoisoned : better(unpoisoned, poisoned);
+  const isOpen = best !== poisoned && poisoned.score > best.score - PRICE_OF_A_STATE;
+
   const failures = observations.seen.filter((result) => result !== 0).length;
   if (failures > PRICE_OF_A_STATE) {
     for (const trouble of [...(hasLimitsAndFaults(observations) ? [THROTTLED] : []), DEGRADED, DOWN]) {
@@ -97,36 +108,16 @@ export function fitHistories(observations: Observations, random: Random): Histor
     best = regularised(graded(best));
   }
 
-  return listOf(HISTORIES, () => {
+  const histories = listOf(HISTORIES, () => {
     for (let sweep = 1; sweep < SWEEPS_BETWEEN_HISTORIES; sweep++) best.sampler.next();
     return best.sampler.next();
   });
+  if (isPoisonBlurred(observations, best.latest)) return { histories, isInDoubt: () => true };
+  const rival = isOpen && poisonedIn(poisoned.latest) > FEW_DOOMS ? poisoned.latest.dooms : null;
+  return { histories, isInDoubt: (suspect) => rival?.[suspect] === POISONED };
 }
 
 function scored(sampler: Sampler): Candidate {
   const histories = listOf(SCORED_SWEEPS, () => sampler.next());
   return { sampler, latest: itemAt(histories, SCORED_SWEEPS - 1), score: mean(histories.map(({ score }) => score)) };
-}
-
-/** The troubled state, which is any but the first, with the highest score. Null if none scores above `least`. */
-function topState({ parameters, path }: History, least: number, scoreOf: (seen: number, failing: number) => number) {
-  const scores = parameters.mixes.map((mix, state) =>
-    state === 0 ? least : scoreOf(path.filter((each) => each === state).length, 1 - itemAt(mix, 0)),
-  );
-  const state = scores.indexOf(Math.max(...scores));
-  return state === 0 ? null : state;
-}
-
-/** The troubled state whose results vary most, if they vary enough to hide two grades. */
-function mostMixedState(history: History): number | null {
-  return topState(history, ENOUGH_VARIANCE, (seen, failing) => seen * failing * (1 - failing));
-}
-
-/** The state with the most failures, if it is seen so seldom that the spread of its lengths matters. */
-function seldomSeenState(history: History): number | null {
-  const { path } = history;
-  const state = topState(history, 0, (seen, failing) => seen * failing);
-  const seen = path.filter((each) => each === state).length;
-  const stays = path.filter((each, index) => each === state && path[index - 1] !== state).length;
-  return seen < PLAINLY_SEEN * stays ? state : null;
 }

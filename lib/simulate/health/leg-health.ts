@@ -3,7 +3,7 @@ import { drawAt, mix, pick, randomFrom } from "../random";
 import { type Answer, type RecordedAttempt, type RecordedDispatch, SUCCESS } from "../record/types";
 import { type Coincidence, coincidenceOf } from "./coincidence";
 import { Donors } from "./donors";
-import { fitHistories } from "./fit";
+import { type Fit, fit } from "./fit";
 import { type Hold, type HoldHabits, holdHabits, holdOf } from "./holds";
 import type { Observations, Suspect } from "./observations";
 import { SOUND } from "./parameters";
@@ -43,7 +43,7 @@ const STRIDE = 7;
 
 /** All that has been learnt of one leg. */
 export class LegHealth {
-  private readonly histories: History[];
+  private readonly fitted: Fit;
   private readonly donors: Donors;
   private readonly habits: HoldHabits;
   private readonly suspects: Map<RecordedDispatch, number>;
@@ -55,7 +55,7 @@ export class LegHealth {
     private readonly key: number,
   ) {
     const { attempts, suspects, times } = observations;
-    this.histories = fitHistories(observations, randomFrom(key));
+    this.fitted = fit(observations, randomFrom(key));
     this.donors = new Donors(observations);
     this.habits = holdHabits(attempts);
     this.suspects = new Map(suspects.map(({ dispatch }, index) => [dispatch, index]));
@@ -64,7 +64,8 @@ export class LegHealth {
   }
 
   historyOf({ run }: Pick<Luck, "run">): History {
-    return this.histories[(run * STRIDE) % this.histories.length] as History;
+    const { histories } = this.fitted;
+    return histories[(run * STRIDE) % histories.length] as History;
   }
 
   hasTrafficNear(atMs: number): boolean {
@@ -82,11 +83,15 @@ export class LegHealth {
     return suspect === undefined ? SOUND : itemAt(this.historyOf(luck).dooms, suspect);
   }
 
-  /** Whether a dispatch failed while the leg was answering, in a way that was hardly ever retried. */
+  /**
+   * Whether the record leaves it open that a dispatch was poisoned: a rival model says so, or it failed while the leg
+   * was answering, in a way that was hardly ever retried.
+   */
   isUntested(dispatch: RecordedDispatch, luck: Luck): boolean {
     const index = this.suspect(dispatch)?.seen.at(-1);
     if (index === undefined) return false;
-    const { retried, seen } = this.observations;
+    const { retried, seen, suspectOf } = this.observations;
+    if (this.fitted.isInDoubt(itemAt(suspectOf, index))) return true;
     if (itemAt(retried, itemAt(seen, index)) >= ENOUGH_RETRIES) return false;
     const { parameters, path } = this.historyOf(luck);
     return itemAt(itemAt(parameters.mixes, itemAt(path, index)), 0) > HOPELESS;

@@ -117,3 +117,8 @@ export function withGrades(base: Parameters, state: number): Parameters {
     mixes: [...base.mixes.with(state, withOdds(GRADE)), withOdds(1 / GRADE)],
   };
 }
+
+export function withoutPoison(base: Parameters): Parameters {
+  const [sound = 0, invalid = 0, poisoned = 0] = base.doomShares;
+  return { ...base, doomShares: [sound + poisoned, invalid, 0] };
+}

@@ -35,7 +35,7 @@ const SENTENCES: Record<Note, (some: string, caveats: Caveats) => string> = {
   longer_timeout: (some) =>
     `For ${some}, the former attempt_timeout_ms cut an attempt short, and nothing shows how it would have ended. ${WIDENED}`,
   untested_failure: (some) =>
-    `For ${some}, the failure was of a kind that was hardly ever retried, so the record cannot show whether it passes or follows the request. ${WIDENED}`,
+    `For ${some}, the record cannot show whether the failure passes or follows the request: its kind was hardly ever retried, or too little other traffic was near. ${WIDENED}`,
   doom_elsewhere: (some) =>
     `For ${some}, the request itself seems to be at fault, and too few such requests tried the fallback to show whether they fail there too. ${WIDENED}`,
   lasting_doom: (some) =>
