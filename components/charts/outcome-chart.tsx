@@ -1,6 +1,6 @@
-import { formatCompact, formatCount } from "@/components/format/numbers";
 import { TONES } from "@/components/ledger/tones";
 import type { Period } from "@/components/view/range";
+import { formatCompact, formatCount } from "@/lib/format/numbers";
 import type { SeriesRow } from "@/lib/wire/totals";
 import { countTicks } from "./axis";
 import { OUTCOME_BANDS, outcomeCounts } from "./outcome-counts";

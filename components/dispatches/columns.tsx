@@ -1,6 +1,5 @@
 import { columnVisibilityFeature, createColumnHelper, tableFeatures } from "@tanstack/react-table";
 import type { ReactNode } from "react";
-import { formatUsdInColumn } from "@/components/format/numbers";
 import { Duration } from "@/components/ledger/duration";
 import { LegName } from "@/components/ledger/leg-name";
 import { Money } from "@/components/ledger/money";
@@ -8,6 +7,7 @@ import { hasUncostedAttempt, knownDuration } from "@/components/ledger/partial";
 import { ToneLabel } from "@/components/ledger/tone-label";
 import { toneOf } from "@/components/ledger/tones";
 import { Miniature } from "@/components/timeline/miniature";
+import { formatUsdInColumn } from "@/lib/format/numbers";
 import type { DispatchReply } from "@/lib/wire/dispatch";
 import { StartedCell } from "./started-cell";
 import { StopCell } from "./stop-cell";

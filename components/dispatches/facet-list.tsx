@@ -1,10 +1,10 @@
 import { useId } from "react";
-import { formatCount } from "@/components/format/numbers";
 import { Skeleton } from "@/components/ui/skeleton";
 import { facetOf, valueLabel } from "@/components/view/facets";
 import { useFacetValues } from "@/components/view/use-facet-values";
 import { useView } from "@/components/view/use-view";
 import { toggled } from "@/components/view/view";
+import { formatCount } from "@/lib/format/numbers";
 
 const MOST_SHOWN = 6;
 

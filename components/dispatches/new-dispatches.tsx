@@ -1,8 +1,8 @@
 import { ArrowUp } from "lucide-react";
 import { useApi } from "@/components/api/use-api";
-import { formatCount } from "@/components/format/numbers";
 import { Button } from "@/components/ui/button";
 import { useView } from "@/components/view/use-view";
+import { formatCount } from "@/lib/format/numbers";
 import type { DispatchReply } from "@/lib/wire/dispatch";
 import type { Totals } from "@/lib/wire/totals";
 

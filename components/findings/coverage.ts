@@ -1,5 +1,5 @@
-import { plural } from "@/components/format/numbers";
 import { formatTime } from "@/components/format/times";
+import { plural } from "@/lib/format/numbers";
 import type { FindingsReply } from "@/lib/wire/finding";
 
 /** Completes "… in". */

@@ -1,7 +1,7 @@
-import { formatCount } from "@/components/format/numbers";
 import { Duration } from "@/components/ledger/duration";
 import { Money } from "@/components/ledger/money";
 import { Fact } from "@/components/ui/fact";
+import { formatCount } from "@/lib/format/numbers";
 import type { Finding } from "@/lib/wire/finding";
 
 export function FindingFigures({ finding: { dispatches, cost } }: { finding: Finding }) {

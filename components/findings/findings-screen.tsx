@@ -1,11 +1,11 @@
 "use client";
 
-import { plural } from "@/components/format/numbers";
 import { Badge } from "@/components/ui/badge";
 import { EmptyState } from "@/components/ui/empty-state";
 import { Loaded } from "@/components/ui/loaded";
 import { useRowLinkKeys } from "@/components/ui/row-link";
 import { NoMatches } from "@/components/view/no-matches";
+import { plural } from "@/lib/format/numbers";
 import { FINDING_RULES, type FindingsReply } from "@/lib/wire/finding";
 import { coverageOf } from "./coverage";
 import { FindingCard } from "./finding-card";

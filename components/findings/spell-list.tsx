@@ -1,7 +1,7 @@
 import Link from "next/link";
-import { formatDuration, plural } from "@/components/format/numbers";
 import { periodChoice } from "@/components/view/range";
 import { useView } from "@/components/view/use-view";
+import { formatDuration, plural } from "@/lib/format/numbers";
 import type { OutageSpell } from "@/lib/wire/finding";
 import { Span } from "./finding-time";
 

@@ -1,9 +1,9 @@
 import Link from "next/link";
-import { formatCount } from "@/components/format/numbers";
 import { Loaded } from "@/components/ui/loaded";
 import { Panel } from "@/components/ui/panel";
 import { RowLink } from "@/components/ui/row-link";
 import { useView } from "@/components/view/use-view";
+import { formatCount } from "@/lib/format/numbers";
 import { coverageOf } from "./coverage";
 import { FindingTime } from "./finding-time";
 import { SeverityMark } from "./severity-mark";

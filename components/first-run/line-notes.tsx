@@ -1,5 +1,5 @@
-import { formatCount } from "@/components/format/numbers";
 import { ScrollX } from "@/components/ui/scroll-x";
+import { formatCount } from "@/lib/format/numbers";
 import type { LineNote } from "@/lib/wire/ingest";
 
 export function LineNotes({ title, notes, total }: { title: string; notes: LineNote[]; total: number }) {

@@ -1,5 +1,5 @@
 import clsx from "clsx";
-import { formatCount, plural } from "@/components/format/numbers";
+import { formatCount, plural } from "@/lib/format/numbers";
 import type { IngestReply } from "@/lib/wire/ingest";
 import { LineNotes } from "./line-notes";
 import type { Upload } from "./upload";

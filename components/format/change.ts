@@ -1,4 +1,4 @@
-import { formatCount, formatPercent } from "./numbers";
+import { formatCount, formatPercent } from "@/lib/format/numbers";
 
 export interface Change {
   direction: "up" | "down" | "flat";

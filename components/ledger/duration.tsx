@@ -1,4 +1,4 @@
-import { formatDuration, formatDurationInColumn, formatMs } from "@/components/format/numbers";
+import { formatDuration, formatDurationInColumn, formatMs } from "@/lib/format/numbers";
 import { AtLeast } from "./at-least";
 import { Unknown } from "./unknown";
 

@@ -1,5 +1,5 @@
+import { legName } from "@/lib/ledger/leg";
 import type { Leg } from "@/lib/ledger/words";
-import { legName } from "./words";
 
 export function LegName({ leg }: { leg: Leg }) {
   return (

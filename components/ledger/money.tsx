@@ -1,4 +1,4 @@
-import { formatExactUsd, formatUsd } from "@/components/format/numbers";
+import { formatExactUsd, formatUsd } from "@/lib/format/numbers";
 import type { Usd } from "@/lib/ledger/money";
 import { AtLeast } from "./at-least";
 import { Unknown } from "./unknown";

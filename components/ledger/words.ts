@@ -1,7 +1,5 @@
 import type { Billing, Reason, Stop } from "@/lib/ledger/words";
 
-export { legName } from "@/lib/ledger/leg";
-
 export const GLOSSARY = {
   dispatch: "One unit of work that a runtime wanted from a model. It takes one attempt, or several.",
   attempt: "One request to a provider, within a dispatch.",

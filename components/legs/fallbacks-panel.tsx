@@ -1,5 +1,4 @@
 import { useApi } from "@/components/api/use-api";
-import { formatCount, formatPercent } from "@/components/format/numbers";
 import { LegName } from "@/components/ledger/leg-name";
 import { type Column, DataTable, FIGURE_COLUMN } from "@/components/ui/data-table";
 import { EmptyState } from "@/components/ui/empty-state";
@@ -9,6 +8,7 @@ import { RowLink } from "@/components/ui/row-link";
 import { CountBehind } from "@/components/view/count-behind";
 import { legId, onLeg } from "@/components/view/leg-filter";
 import { useView } from "@/components/view/use-view";
+import { formatCount, formatPercent } from "@/lib/format/numbers";
 import type { FallbackRow } from "@/lib/wire/spend";
 import type { Rows } from "@/lib/wire/totals";
 import { FELL_BACK, FlowChart } from "./flow-chart";

@@ -1,5 +1,4 @@
 import { ShareBar } from "@/components/charts/share-bar";
-import { formatCount, formatPercent, shareOf } from "@/components/format/numbers";
 import { Duration } from "@/components/ledger/duration";
 import { Money } from "@/components/ledger/money";
 import { uncostedAttempts } from "@/components/ledger/partial";
@@ -18,6 +17,7 @@ import { CountBehind } from "@/components/view/count-behind";
 import { legId, legOfKey, onLeg } from "@/components/view/leg-filter";
 import { LegLink } from "@/components/view/leg-link";
 import type { Filters } from "@/components/view/view";
+import { formatCount, formatPercent, shareOf } from "@/lib/format/numbers";
 import { SETTLEMENTS } from "@/lib/ledger/words";
 import type { BreakdownRow, Rows } from "@/lib/wire/totals";
 

@@ -3,12 +3,12 @@ import { useRouter } from "next/navigation";
 import type { ReactNode } from "react";
 import { HatchPattern } from "@/components/charts/hatch-pattern";
 import { useWidth } from "@/components/charts/use-width";
-import { formatCount } from "@/components/format/numbers";
 import { LegName } from "@/components/ledger/leg-name";
 import { TONES } from "@/components/ledger/tones";
-import { legName } from "@/components/ledger/words";
 import { onLeg } from "@/components/view/leg-filter";
 import { useView } from "@/components/view/use-view";
+import { formatCount } from "@/lib/format/numbers";
+import { legName } from "@/lib/ledger/leg";
 import type { FallbackRow } from "@/lib/wire/spend";
 import { type FlowNode, flowOf, type Ribbon } from "./flow";
 

@@ -1,10 +1,10 @@
 import { TriangleAlert } from "lucide-react";
 import Link from "next/link";
-import { formatDuration, plural } from "@/components/format/numbers";
 import { formatSpan, formatUtc } from "@/components/format/times";
 import { onLeg } from "@/components/view/leg-filter";
 import { periodChoice } from "@/components/view/range";
 import { useView } from "@/components/view/use-view";
+import { formatDuration, plural } from "@/lib/format/numbers";
 import type { Leg } from "@/lib/ledger/words";
 import type { Outage } from "./health";
 

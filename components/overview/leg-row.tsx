@@ -1,6 +1,5 @@
 import Link from "next/link";
 import { ShareBar } from "@/components/charts/share-bar";
-import { formatCount, formatPercent } from "@/components/format/numbers";
 import { Duration } from "@/components/ledger/duration";
 import { LegName } from "@/components/ledger/leg-name";
 import { Money } from "@/components/ledger/money";
@@ -8,6 +7,7 @@ import { uncostedAttempts } from "@/components/ledger/partial";
 import { TONES } from "@/components/ledger/tones";
 import { legOfKey, onLeg } from "@/components/view/leg-filter";
 import { useView } from "@/components/view/use-view";
+import { formatCount, formatPercent } from "@/lib/format/numbers";
 import type { BreakdownRow, Totals } from "@/lib/wire/totals";
 
 const UNSUCCESSFUL = ["failed", "unknown"] as const;

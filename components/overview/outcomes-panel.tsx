@@ -4,13 +4,13 @@ import { OUTCOME_BANDS, type OutcomeBand, outcomeCounts } from "@/components/cha
 import { PerBucket } from "@/components/charts/per-bucket";
 import { useOpenPeriod } from "@/components/charts/use-open-period";
 import { useSeries } from "@/components/charts/use-series";
-import { formatCount } from "@/components/format/numbers";
 import { ToneLabel } from "@/components/ledger/tone-label";
 import { Loaded } from "@/components/ui/loaded";
 import { Panel } from "@/components/ui/panel";
 import { RETRY_REASONS } from "@/components/view/facets";
 import { useView } from "@/components/view/use-view";
 import type { Filters } from "@/components/view/view";
+import { formatCount } from "@/lib/format/numbers";
 import type { Totals } from "@/lib/wire/totals";
 
 const BEHIND: Record<OutcomeBand, Filters> = {

@@ -1,6 +1,5 @@
 import Link from "next/link";
 import { ShareBar } from "@/components/charts/share-bar";
-import { formatCount } from "@/components/format/numbers";
 import { InferredMark } from "@/components/ledger/inferred-mark";
 import { Term } from "@/components/ledger/term";
 import { stopSwatch } from "@/components/ledger/tones";
@@ -9,6 +8,7 @@ import { EmptyState } from "@/components/ui/empty-state";
 import { Loaded, type Request } from "@/components/ui/loaded";
 import { Panel } from "@/components/ui/panel";
 import { useView } from "@/components/view/use-view";
+import { formatCount } from "@/lib/format/numbers";
 import { STOPS } from "@/lib/ledger/words";
 import type { Totals } from "@/lib/wire/totals";
 

@@ -1,14 +1,13 @@
 import { Plus, X } from "lucide-react";
 import { DropdownMenu } from "radix-ui";
-import { plural } from "@/components/format/numbers";
 import { LegName } from "@/components/ledger/leg-name";
-import { legName } from "@/components/ledger/words";
 import { Button } from "@/components/ui/button";
 import { CheckField } from "@/components/ui/check-field";
 import { Fold } from "@/components/ui/fold";
 import { Menu } from "@/components/ui/menu";
 import { NumberField } from "@/components/ui/number-field";
-import { legKey } from "@/lib/ledger/leg";
+import { plural } from "@/lib/format/numbers";
+import { legKey, legName } from "@/lib/ledger/leg";
 import { DEFAULT_ENDURANCE, type Leg, sameLeg } from "@/lib/retry";
 import type { PolicyProps } from "./policy-text";
 

@@ -1,4 +1,4 @@
-import { formatDuration, plural } from "@/components/format/numbers";
+import { formatDuration, plural } from "@/lib/format/numbers";
 import { type Policy, type PolicyInput, resolvePolicy } from "@/lib/retry";
 
 const GROUPS_OF_EVERY_PRESET = ["backoff", "retry_after", "retry_on"];

@@ -1,7 +1,7 @@
-import { formatDuration } from "@/components/format/numbers";
 import { Fold } from "@/components/ui/fold";
 import { NumberField } from "@/components/ui/number-field";
 import { SelectField } from "@/components/ui/select-field";
+import { formatDuration } from "@/lib/format/numbers";
 import type { RetryAfterRule } from "@/lib/retry";
 import type { PolicyProps } from "./policy-text";
 

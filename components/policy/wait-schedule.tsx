@@ -1,4 +1,4 @@
-import { formatDuration, plural } from "@/components/format/numbers";
+import { formatDuration, plural } from "@/lib/format/numbers";
 import { backoffMs, type Policy } from "@/lib/retry";
 
 const MOST_DRAWN = 12;

@@ -1,4 +1,3 @@
-import { formatCount } from "@/components/format/numbers";
 import { InferredMark } from "@/components/ledger/inferred-mark";
 import { Unknown } from "@/components/ledger/unknown";
 import { STOP_WORDS } from "@/components/ledger/words";
@@ -9,6 +8,7 @@ import { Panel } from "@/components/ui/panel";
 import { Behind } from "@/components/view/behind";
 import { legId } from "@/components/view/leg-filter";
 import { LegLink } from "@/components/view/leg-link";
+import { formatCount } from "@/lib/format/numbers";
 import type { Basis } from "@/lib/ledger/words";
 import type { LegStopRow, RetriesReply } from "@/lib/wire/retries";
 

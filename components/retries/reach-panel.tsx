@@ -1,6 +1,5 @@
 import Link from "next/link";
 import { ShareBar } from "@/components/charts/share-bar";
-import { formatCount, formatPercent } from "@/components/format/numbers";
 import { TONES } from "@/components/ledger/tones";
 import { type Column, DataTable, FIGURE_COLUMN } from "@/components/ui/data-table";
 import { EmptyState } from "@/components/ui/empty-state";
@@ -10,6 +9,7 @@ import { RowLink } from "@/components/ui/row-link";
 import { CountBehind } from "@/components/view/count-behind";
 import { useView } from "@/components/view/use-view";
 import type { Filters } from "@/components/view/view";
+import { formatCount, formatPercent } from "@/lib/format/numbers";
 import type { ReachRow, RetriesReply } from "@/lib/wire/retries";
 
 const FIGURES: Column<ReachRow>[] = [

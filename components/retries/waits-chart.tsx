@@ -2,10 +2,10 @@ import { useRouter } from "next/navigation";
 import { CartesianGrid, ReferenceLine, Scatter, ScatterChart, Tooltip, XAxis, YAxis, ZAxis } from "recharts";
 import { AXIS, GRID } from "@/components/charts/axis";
 import { ChartTip } from "@/components/charts/chart-tip";
-import { formatCount, formatDuration } from "@/components/format/numbers";
 import { TONES } from "@/components/ledger/tones";
 import { SEQUEL_LABELS } from "@/components/view/facets";
 import { useView } from "@/components/view/use-view";
+import { formatCount, formatDuration } from "@/lib/format/numbers";
 import type { WaitRow } from "@/lib/wire/retries";
 
 const TICKS_MS = [0, 1, 3, 10, 30, 120, 600, 3600, 21_600, 86_400].map((seconds) => seconds * 1000);

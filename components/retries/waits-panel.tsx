@@ -1,5 +1,4 @@
 import { ShareBar } from "@/components/charts/share-bar";
-import { formatCount, formatPercent } from "@/components/format/numbers";
 import { type Column, DataTable, FIGURE_COLUMN } from "@/components/ui/data-table";
 import { EmptyState } from "@/components/ui/empty-state";
 import { Loaded, type Request } from "@/components/ui/loaded";
@@ -7,6 +6,7 @@ import { Panel } from "@/components/ui/panel";
 import { RowLink } from "@/components/ui/row-link";
 import { SEQUEL_LABELS } from "@/components/view/facets";
 import { useView } from "@/components/view/use-view";
+import { formatCount, formatPercent } from "@/lib/format/numbers";
 import { type RetriesReply, SEQUELS, type Sequel } from "@/lib/wire/retries";
 import { WaitsChart } from "./waits-chart";
 

@@ -1,4 +1,4 @@
-import { formatCount, formatDuration, formatUsd } from "@/components/format/numbers";
+import { formatCount, formatDuration, formatUsd } from "@/lib/format/numbers";
 import { type EventReply, LIMIT_EVENTS } from "@/lib/wire/session";
 
 const LABELS = new Map([

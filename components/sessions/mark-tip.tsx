@@ -1,10 +1,10 @@
 import { ChartTip } from "@/components/charts/chart-tip";
-import { formatCount } from "@/components/format/numbers";
 import { formatTime } from "@/components/format/times";
 import { Duration } from "@/components/ledger/duration";
 import { Money } from "@/components/ledger/money";
 import { TONES } from "@/components/ledger/tones";
 import { STOP_WORDS } from "@/components/ledger/words";
+import { formatCount } from "@/lib/format/numbers";
 import type { SessionDispatch } from "@/lib/wire/session";
 import type { Mark } from "./plot";
 

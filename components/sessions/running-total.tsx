@@ -1,8 +1,8 @@
 import { memo } from "react";
 import { amountTicks } from "@/components/charts/amount-ticks";
-import { formatCompact } from "@/components/format/numbers";
 import { TONES } from "@/components/ledger/tones";
 import { tickText } from "@/components/spend/spend-chart";
+import { formatCompact } from "@/lib/format/numbers";
 import { amountText } from "./event-words";
 import { type Mark, type Measure, runningTotal } from "./plot";
 import { type Frame, stepsOf, xOf } from "./shapes";

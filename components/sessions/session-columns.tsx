@@ -1,7 +1,6 @@
 import { OUTCOME_BANDS, outcomeCounts } from "@/components/charts/outcome-counts";
 import { ShareBar } from "@/components/charts/share-bar";
 import { TextCell } from "@/components/dispatches/text-cell";
-import { formatCount, formatUsdInColumn } from "@/components/format/numbers";
 import { Duration } from "@/components/ledger/duration";
 import { LocalTime } from "@/components/ledger/local-time";
 import { Money } from "@/components/ledger/money";
@@ -10,6 +9,7 @@ import { TONES } from "@/components/ledger/tones";
 import { type Column, FIGURE_COLUMN } from "@/components/ui/data-table";
 import { Behind } from "@/components/view/behind";
 import { CountBehind } from "@/components/view/count-behind";
+import { formatCount, formatUsdInColumn } from "@/lib/format/numbers";
 import type { SessionRow } from "@/lib/wire/session";
 import { LimitBadges } from "./limit-badges";
 import { SessionLink } from "./session-link";

@@ -1,6 +1,5 @@
 import Link from "next/link";
 import { TextCell } from "@/components/dispatches/text-cell";
-import { formatCount, formatUsdInColumn, plural } from "@/components/format/numbers";
 import { Duration } from "@/components/ledger/duration";
 import { InferredMark } from "@/components/ledger/inferred-mark";
 import { LegName } from "@/components/ledger/leg-name";
@@ -15,6 +14,7 @@ import { Panel } from "@/components/ui/panel";
 import { RowLink } from "@/components/ui/row-link";
 import { type Period, periodChoice } from "@/components/view/range";
 import { useView } from "@/components/view/use-view";
+import { formatCount, formatUsdInColumn, plural } from "@/lib/format/numbers";
 import { spanOf } from "./mark-tip";
 import type { Mark } from "./plot";
 

@@ -1,6 +1,5 @@
 import Link from "next/link";
 import type { ReactNode } from "react";
-import { formatCount } from "@/components/format/numbers";
 import { Duration } from "@/components/ledger/duration";
 import { Money } from "@/components/ledger/money";
 import { uncostedAttempts } from "@/components/ledger/partial";
@@ -12,6 +11,7 @@ import { RETRY_REASONS } from "@/components/view/facets";
 import { type Period, periodChoice } from "@/components/view/range";
 import { useView } from "@/components/view/use-view";
 import type { Filters } from "@/components/view/view";
+import { formatCount } from "@/lib/format/numbers";
 import type { SessionReply } from "@/lib/wire/session";
 import { amountText } from "./event-words";
 

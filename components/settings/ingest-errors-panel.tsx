@@ -1,13 +1,13 @@
 import { RotateCw } from "lucide-react";
 import { useState } from "react";
 import { useApi } from "@/components/api/use-api";
-import { formatCount } from "@/components/format/numbers";
 import { LocalTime } from "@/components/ledger/local-time";
 import { Button } from "@/components/ui/button";
 import { EmptyState } from "@/components/ui/empty-state";
 import { Loaded } from "@/components/ui/loaded";
 import { Panel } from "@/components/ui/panel";
 import { Swatch } from "@/components/ui/swatch";
+import { formatCount } from "@/lib/format/numbers";
 import type { IngestErrorRow } from "@/lib/wire/ingest";
 import type { Rows } from "@/lib/wire/totals";
 

@@ -1,13 +1,13 @@
 import { Pencil, Trash2 } from "lucide-react";
-import { formatCount, formatExactUsd } from "@/components/format/numbers";
 import { formatUtc } from "@/components/format/times";
 import { LegName } from "@/components/ledger/leg-name";
 import { Unknown } from "@/components/ledger/unknown";
-import { legName } from "@/components/ledger/words";
 import { PriceDialog } from "@/components/prices/price-dialog";
 import { RATE_FIELDS } from "@/components/prices/rate-fields";
 import { Button } from "@/components/ui/button";
 import { type Column, DataTable, FIGURE_COLUMN, NAME_COLUMN } from "@/components/ui/data-table";
+import { formatCount, formatExactUsd } from "@/lib/format/numbers";
+import { legName } from "@/lib/ledger/leg";
 import type { Rates, Tier } from "@/lib/pricing/price";
 import type { PriceReply, Repriced } from "@/lib/wire/price";
 import { ConfirmChange } from "./confirm-change";

@@ -1,12 +1,12 @@
 import { Plus } from "lucide-react";
 import { useRef, useState } from "react";
 import { useApi } from "@/components/api/use-api";
-import { plural } from "@/components/format/numbers";
 import { PriceDialog } from "@/components/prices/price-dialog";
 import { Button } from "@/components/ui/button";
 import { EmptyState } from "@/components/ui/empty-state";
 import { Loaded } from "@/components/ui/loaded";
 import { Panel } from "@/components/ui/panel";
+import { plural } from "@/lib/format/numbers";
 import type { PriceReply, Repriced } from "@/lib/wire/price";
 import type { Rows } from "@/lib/wire/totals";
 import { ConfirmChange } from "./confirm-change";

@@ -1,12 +1,12 @@
 import { Command } from "cmdk";
 import { Check } from "lucide-react";
 import { useState } from "react";
-import { formatCount } from "@/components/format/numbers";
 import { CommandBox } from "@/components/ui/command-box";
 import { facetOf, valueLabel } from "@/components/view/facets";
 import { useFacetValues } from "@/components/view/use-facet-values";
 import { useView } from "@/components/view/use-view";
 import { toggled } from "@/components/view/view";
+import { formatCount } from "@/lib/format/numbers";
 
 export function FilterValues({ facet, onDone }: { facet: string; onDone: () => void }) {
   const { view, change } = useView();

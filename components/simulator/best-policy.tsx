@@ -1,10 +1,10 @@
-import { formatCount } from "@/components/format/numbers";
 import { Duration } from "@/components/ledger/duration";
 import { Money } from "@/components/ledger/money";
 import { Button } from "@/components/ui/button";
 import { CopyButton } from "@/components/ui/copy-button";
 import { Fact } from "@/components/ui/fact";
 import { ScrollX } from "@/components/ui/scroll-x";
+import { formatCount } from "@/lib/format/numbers";
 import type { SearchPoint, SearchReply } from "@/lib/wire/simulate";
 import { intervalText } from "./metrics";
 

@@ -1,6 +1,5 @@
 import Link from "next/link";
 import { useState } from "react";
-import { formatCount, formatPercent } from "@/components/format/numbers";
 import { LegName } from "@/components/ledger/leg-name";
 import { LocalTime } from "@/components/ledger/local-time";
 import { Term } from "@/components/ledger/term";
@@ -10,6 +9,7 @@ import { Button } from "@/components/ui/button";
 import { Panel } from "@/components/ui/panel";
 import { ScrollX } from "@/components/ui/scroll-x";
 import { useView } from "@/components/view/use-view";
+import { formatCount, formatPercent } from "@/lib/format/numbers";
 import { FateLabel } from "./fate-label";
 import type { Trial } from "./trial";
 

@@ -1,10 +1,10 @@
 import Link from "next/link";
 import { Fragment } from "react";
-import { formatCount } from "@/components/format/numbers";
 import { Term } from "@/components/ledger/term";
 import { GLOSSARY, STOP_WORDS } from "@/components/ledger/words";
 import { ScrollX } from "@/components/ui/scroll-x";
 import { useView } from "@/components/view/use-view";
+import { formatCount } from "@/lib/format/numbers";
 import { STOPS } from "@/lib/ledger/words";
 import type { Figures } from "@/lib/wire/simulate";
 import { MetricRow } from "./metric-row";

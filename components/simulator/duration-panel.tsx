@@ -2,9 +2,9 @@ import { Bar, BarChart, CartesianGrid, Tooltip, XAxis, YAxis } from "recharts";
 import { AXIS, CURSOR, GRID } from "@/components/charts/axis";
 import { ChartTip } from "@/components/charts/chart-tip";
 import { LegendItem } from "@/components/charts/legend-item";
-import { formatCompact, formatCount, formatDuration, plural } from "@/components/format/numbers";
 import { EmptyState } from "@/components/ui/empty-state";
 import { Panel } from "@/components/ui/panel";
+import { formatCompact, formatCount, formatDuration, plural } from "@/lib/format/numbers";
 import type { Trial } from "./trial";
 
 export function DurationPanel({ trial: { name, reply } }: { trial: Trial }) {

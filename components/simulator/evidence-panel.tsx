@@ -1,8 +1,8 @@
 import { ShareBar } from "@/components/charts/share-bar";
-import { formatCount, plural } from "@/components/format/numbers";
 import { Term } from "@/components/ledger/term";
 import { Panel } from "@/components/ui/panel";
 import { Swatch } from "@/components/ui/swatch";
+import { formatCount, plural } from "@/lib/format/numbers";
 import { EVIDENCE_KINDS, type EvidenceKind, type SimulateReply } from "@/lib/wire/simulate";
 import { Warnings } from "./warnings";
 

@@ -1,5 +1,5 @@
-import { formatPercent } from "@/components/format/numbers";
 import { policyGist } from "@/components/policy/policy-text";
+import { formatPercent } from "@/lib/format/numbers";
 import type { SimulateReply } from "@/lib/wire/simulate";
 import type { Trial } from "./trial";
 

@@ -1,7 +1,7 @@
-import { plural } from "@/components/format/numbers";
 import { ToneLabel } from "@/components/ledger/tone-label";
 import { toneOf } from "@/components/ledger/tones";
 import { STOP_WORDS } from "@/components/ledger/words";
+import { plural } from "@/lib/format/numbers";
 import type { Fate } from "@/lib/wire/simulate";
 
 export function FateLabel({ fate: { outcome, attempts, stop } }: { fate: Fate }) {

@@ -2,8 +2,8 @@ import { CartesianGrid, ReferenceLine, Scatter, ScatterChart, Tooltip, XAxis, YA
 import { AXIS, countTicks, durationTicks, GRID } from "@/components/charts/axis";
 import { ChartTip } from "@/components/charts/chart-tip";
 import { LegendItem } from "@/components/charts/legend-item";
-import { formatCompact, formatCount, formatDuration } from "@/components/format/numbers";
 import { Money } from "@/components/ledger/money";
+import { formatCompact, formatCount, formatDuration } from "@/lib/format/numbers";
 import type { SearchPoint, SearchReply } from "@/lib/wire/simulate";
 
 type Plotted = Pick<SearchPoint, "label" | "failed" | "spend_usd"> & { p95_ms: number };

@@ -1,4 +1,4 @@
-import { formatCount, formatDuration, formatUsd } from "@/components/format/numbers";
+import { formatCount, formatDuration, formatUsd } from "@/lib/format/numbers";
 import type { Figures, Interval, SimulatedFigures } from "@/lib/wire/simulate";
 
 /** A row of the comparison. Less is better in every one. */

@@ -1,6 +1,6 @@
-import { plural } from "@/components/format/numbers";
 import { Loaded } from "@/components/ui/loaded";
 import { Panel } from "@/components/ui/panel";
+import { plural } from "@/lib/format/numbers";
 import { type Policy, resolvePolicy } from "@/lib/retry";
 import type { SearchPoint } from "@/lib/wire/simulate";
 import { BestPolicy } from "./best-policy";

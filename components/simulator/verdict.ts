@@ -1,4 +1,4 @@
-import { formatCount, plural } from "@/components/format/numbers";
+import { formatCount, plural } from "@/lib/format/numbers";
 import type { SimulateReply } from "@/lib/wire/simulate";
 
 /** The simulator's answer, in one sentence that claims no more than its interval allows. */

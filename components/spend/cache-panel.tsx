@@ -1,4 +1,3 @@
-import { formatCompact, formatCount, plural } from "@/components/format/numbers";
 import { sortableUsd } from "@/components/ledger/sortable-usd";
 import { Term } from "@/components/ledger/term";
 import { Unknown } from "@/components/ledger/unknown";
@@ -8,6 +7,7 @@ import { Loaded, type Request } from "@/components/ui/loaded";
 import { Panel } from "@/components/ui/panel";
 import { RowLink } from "@/components/ui/row-link";
 import { useView } from "@/components/view/use-view";
+import { formatCompact, formatCount, plural } from "@/lib/format/numbers";
 import type { CacheRow, SpendReply } from "@/lib/wire/spend";
 import { SignedMoney } from "./signed-money";
 

@@ -1,6 +1,6 @@
-import { formatUsd } from "@/components/format/numbers";
 import { Money } from "@/components/ledger/money";
 import { Unknown } from "@/components/ledger/unknown";
+import { formatUsd } from "@/lib/format/numbers";
 import type { Usd } from "@/lib/ledger/money";
 
 export function Estimate({ usd }: { usd: Usd | null }) {

@@ -1,5 +1,4 @@
 import { ShareBar } from "@/components/charts/share-bar";
-import { formatCount, formatUsdInColumn } from "@/components/format/numbers";
 import { Money } from "@/components/ledger/money";
 import { uncostedAttempts } from "@/components/ledger/partial";
 import { sortableUsd } from "@/components/ledger/sortable-usd";
@@ -9,6 +8,7 @@ import { RowLink } from "@/components/ui/row-link";
 import { Behind } from "@/components/view/behind";
 import { facetOf } from "@/components/view/facets";
 import { useView } from "@/components/view/use-view";
+import { formatCount, formatUsdInColumn } from "@/lib/format/numbers";
 import type { Totals } from "@/lib/wire/totals";
 import { Estimate } from "./estimate";
 import { GroupName } from "./group-name";

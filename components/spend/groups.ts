@@ -1,6 +1,6 @@
-import { legName } from "@/components/ledger/words";
 import { legOfKey, onLeg } from "@/components/view/leg-filter";
 import type { Filters } from "@/components/view/view";
+import { legName } from "@/lib/ledger/leg";
 import type { Leg } from "@/lib/ledger/words";
 import { TAG_PREFIX } from "@/lib/wire/filter";
 import type { BreakdownRow } from "@/lib/wire/totals";

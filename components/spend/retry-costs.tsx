@@ -1,8 +1,8 @@
-import { formatCount, plural } from "@/components/format/numbers";
 import { Duration } from "@/components/ledger/duration";
 import { Money } from "@/components/ledger/money";
 import { Unknown } from "@/components/ledger/unknown";
 import { RETRY_REASONS } from "@/components/view/facets";
+import { formatCount, plural } from "@/lib/format/numbers";
 import type { SpendReply } from "@/lib/wire/spend";
 import { SignedMoney } from "./signed-money";
 import { SpendTile } from "./spend-tile";

@@ -1,12 +1,12 @@
 import { amountTicks } from "@/components/charts/amount-ticks";
 import { type Band, StackedChart } from "@/components/charts/stacked-chart";
 import { useOpenPeriod } from "@/components/charts/use-open-period";
-import { formatCompact, formatUsd, plural } from "@/components/format/numbers";
 import { Money } from "@/components/ledger/money";
 import { uncostedAttempts } from "@/components/ledger/partial";
 import { sortableUsd } from "@/components/ledger/sortable-usd";
 import { TONES } from "@/components/ledger/tones";
 import type { Filters } from "@/components/view/view";
+import { formatCompact, formatUsd, plural } from "@/lib/format/numbers";
 import type { Totals } from "@/lib/wire/totals";
 import { Estimate } from "./estimate";
 import { KINDS } from "./kinds";

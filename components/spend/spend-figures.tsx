@@ -1,6 +1,6 @@
-import { formatCount, formatPercent, plural, shareOf } from "@/components/format/numbers";
 import { Money } from "@/components/ledger/money";
 import { uncostedAttempts } from "@/components/ledger/partial";
+import { formatCount, formatPercent, plural, shareOf } from "@/lib/format/numbers";
 import type { Totals } from "@/lib/wire/totals";
 import { Estimate } from "./estimate";
 import { KINDS } from "./kinds";

@@ -1,5 +1,4 @@
 import { useState } from "react";
-import { formatCompact, formatCount, plural } from "@/components/format/numbers";
 import { sortableUsd } from "@/components/ledger/sortable-usd";
 import { Unknown } from "@/components/ledger/unknown";
 import type { SavedPrice } from "@/components/prices/price-form";
@@ -10,6 +9,7 @@ import { Panel } from "@/components/ui/panel";
 import { Behind } from "@/components/view/behind";
 import { legId } from "@/components/view/leg-filter";
 import { LegLink } from "@/components/view/leg-link";
+import { formatCompact, formatCount, plural } from "@/lib/format/numbers";
 import type { SpendReply, UnknownSpendRow } from "@/lib/wire/spend";
 import { CAUSES } from "./causes";
 import { Estimate } from "./estimate";

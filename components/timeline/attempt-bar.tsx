@@ -1,8 +1,9 @@
 import clsx from "clsx";
-import { formatMs } from "@/components/format/numbers";
 import { TONES } from "@/components/ledger/tones";
-import { legName, REASON_LABELS } from "@/components/ledger/words";
+import { REASON_LABELS } from "@/components/ledger/words";
 import { Hint } from "@/components/ui/hint";
+import { formatMs } from "@/lib/format/numbers";
+import { legName } from "@/lib/ledger/leg";
 import { BarCaption } from "./bar-caption";
 import { placed, widthOf } from "./placement";
 import { positionOf, type Scale } from "./scale";

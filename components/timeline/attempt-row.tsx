@@ -1,4 +1,3 @@
-import { formatExactUsd } from "@/components/format/numbers";
 import { AtLeast } from "@/components/ledger/at-least";
 import { Duration } from "@/components/ledger/duration";
 import { InferredMark } from "@/components/ledger/inferred-mark";
@@ -9,6 +8,7 @@ import { Unknown } from "@/components/ledger/unknown";
 import { BILLING_MEANINGS, REASON_LABELS } from "@/components/ledger/words";
 import { PriceDialog } from "@/components/prices/price-dialog";
 import { Button } from "@/components/ui/button";
+import { formatExactUsd } from "@/lib/format/numbers";
 import type { AttemptReply } from "@/lib/wire/dispatch";
 import { CostLines } from "./cost-lines";
 import { failureNoun } from "./sentence";

@@ -1,5 +1,5 @@
 import clsx from "clsx";
-import { formatDuration } from "@/components/format/numbers";
+import { formatDuration } from "@/lib/format/numbers";
 import { percent } from "./placement";
 import type { TrackAttempt } from "./track";
 

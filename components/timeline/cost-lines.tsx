@@ -1,5 +1,5 @@
-import { formatCount, formatExactUsd } from "@/components/format/numbers";
 import { Unknown } from "@/components/ledger/unknown";
+import { formatCount, formatExactUsd } from "@/lib/format/numbers";
 import type { Bucket } from "@/lib/pricing/price";
 import type { AttemptReply } from "@/lib/wire/dispatch";
 

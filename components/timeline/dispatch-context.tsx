@@ -1,10 +1,10 @@
 import Link from "next/link";
-import { formatCount } from "@/components/format/numbers";
 import { sessionPath } from "@/components/shell/screens";
 import { Fact } from "@/components/ui/fact";
 import { Panel } from "@/components/ui/panel";
 import { facetOf } from "@/components/view/facets";
 import { useView } from "@/components/view/use-view";
+import { formatCount } from "@/lib/format/numbers";
 import type { DispatchReply } from "@/lib/wire/dispatch";
 import { TAG_PREFIX } from "@/lib/wire/filter";
 

@@ -1,4 +1,3 @@
-import { formatUsd } from "@/components/format/numbers";
 import { Duration } from "@/components/ledger/duration";
 import { InferredMark } from "@/components/ledger/inferred-mark";
 import { LocalTime } from "@/components/ledger/local-time";
@@ -9,6 +8,7 @@ import { ToneLabel } from "@/components/ledger/tone-label";
 import { toneOf } from "@/components/ledger/tones";
 import { GLOSSARY, STOP_WORDS } from "@/components/ledger/words";
 import { Fact } from "@/components/ui/fact";
+import { formatUsd } from "@/lib/format/numbers";
 import type { DispatchReply } from "@/lib/wire/dispatch";
 
 export function DispatchFacts({ dispatch }: { dispatch: DispatchReply }) {

@@ -1,6 +1,6 @@
 import clsx from "clsx";
-import { plural } from "@/components/format/numbers";
 import { TONES } from "@/components/ledger/tones";
+import { plural } from "@/lib/format/numbers";
 import { sameLeg } from "@/lib/retry";
 import type { AttemptReply } from "@/lib/wire/dispatch";
 

@@ -1,5 +1,5 @@
-import { formatCount, formatDuration, plural } from "@/components/format/numbers";
-import { legName } from "@/components/ledger/words";
+import { formatCount, formatDuration, plural } from "@/lib/format/numbers";
+import { legName } from "@/lib/ledger/leg";
 import type { Domain, Fault, Stop } from "@/lib/ledger/words";
 import type { AttemptReply, DispatchReply } from "@/lib/wire/dispatch";
 

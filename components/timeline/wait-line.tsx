@@ -1,5 +1,5 @@
 import clsx from "clsx";
-import { formatDuration } from "@/components/format/numbers";
+import { formatDuration } from "@/lib/format/numbers";
 import { placed } from "./placement";
 import type { Scale } from "./scale";
 import type { Span } from "./track";

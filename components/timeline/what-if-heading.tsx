@@ -1,6 +1,6 @@
-import { formatPercent, plural } from "@/components/format/numbers";
 import { Money } from "@/components/ledger/money";
 import { policyGist } from "@/components/policy/policy-text";
+import { formatPercent, plural } from "@/lib/format/numbers";
 import type { WhatIfReply } from "@/lib/wire/simulate";
 import { sentenceOf } from "./sentence";
 

@@ -1,5 +1,5 @@
 import { parseAsInteger, useQueryState } from "nuqs";
-import { formatCount } from "@/components/format/numbers";
+import { formatCount } from "@/lib/format/numbers";
 import { Button } from "./button";
 
 /** The button takes a row's room itself, so it is not worth hiding fewer. */

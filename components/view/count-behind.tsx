@@ -1,4 +1,4 @@
-import { formatCount } from "@/components/format/numbers";
+import { formatCount } from "@/lib/format/numbers";
 import { Behind } from "./behind";
 import type { Filters } from "./view";
 

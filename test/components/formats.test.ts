@@ -1,15 +1,8 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { pointChange, relativeChange } from "@/components/format/change";
-import {
-  formatCount,
-  formatDuration,
-  formatExactUsd,
-  formatPercent,
-  formatUsd,
-  plural,
-} from "@/components/format/numbers";
 import { formatUtc } from "@/components/format/times";
+import { formatCount, formatDuration, formatExactUsd, formatPercent, formatUsd, plural } from "@/lib/format/numbers";
 
 describe("money", () => {
   it.each([

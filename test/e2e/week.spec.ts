@@ -49,10 +49,16 @@ test("which leg had an outage, and when", async ({ page, request }) => {
 });
 
 test("what retries and fallbacks cost this week", async ({ page, request }) => {
-  const { retries, fallbacks } = await demoApi(request, "spend");
-  expect(Number(fallbacks.extra_usd)).toBeGreaterThan(0);
-
+  await page.goto("/?project=demo");
+  await page.getByRole("button", { name: "Time range" }).click();
+  await page.getByRole("button", { name: "Last 7 days" }).click();
+  const asked = page.waitForRequest("**/api/v1/spend?*");
   await goTo(page, "Spend");
+
+  const { from, to } = Object.fromEntries(new URL((await asked).url()).searchParams);
+  expect(Date.parse(to) - Date.parse(from)).toBe(7 * 24 * 60 * MINUTE_MS);
+  const { retries, fallbacks } = await demoApi(request, "spend", { from, to });
+  expect(Number(fallbacks.extra_usd)).toBeGreaterThan(0);
   await expect(tile(page, "Retries cost").getByRole("link")).toContainText(formatUsd(retries.known_usd));
   await expect(tile(page, "Retries cost")).toContainText(`${formatDuration(retries.waiting_ms)} waiting`);
   await expect(tile(page, "Fallbacks cost extra").getByRole("link")).toHaveText(`+${formatUsd(fallbacks.extra_usd)}`);
