@@ -55,6 +55,7 @@ CREATE TABLE "dispatches" (
 	"deadline_at" timestamp with time zone,
 	"prefix_digest" text,
 	"prefix_tokens" bigint,
+	"retries_hidden" boolean NOT NULL,
 	CONSTRAINT "dispatches_project_id_id_pk" PRIMARY KEY("project_id","id")
 );
 --> statement-breakpoint
@@ -71,6 +72,20 @@ CREATE TABLE "events" (
 	"message" text,
 	"fields" jsonb NOT NULL,
 	CONSTRAINT "events_project_id_id_pk" PRIMARY KEY("project_id","id")
+);
+--> statement-breakpoint
+CREATE TABLE "ingest_errors" (
+	"project_id" integer NOT NULL,
+	"id" bigint GENERATED ALWAYS AS IDENTITY (sequence name "ingest_errors_id_seq" INCREMENT BY 1 MINVALUE 1 MAXVALUE 9223372036854775807 START WITH 1 CACHE 1),
+	"at" timestamp with time zone NOT NULL,
+	"level" text NOT NULL,
+	"line" integer NOT NULL,
+	"lines" integer NOT NULL,
+	"path" text NOT NULL,
+	"message" text NOT NULL,
+	"session_id" text,
+	"runtime" text,
+	CONSTRAINT "ingest_errors_project_id_id_pk" PRIMARY KEY("project_id","id")
 );
 --> statement-breakpoint
 CREATE TABLE "prices" (
@@ -121,4 +136,5 @@ CREATE INDEX "events_by_time" ON "events" USING btree ("project_id","at","id");-
 CREATE INDEX "events_by_session" ON "events" USING btree ("project_id","session_id","at");--> statement-breakpoint
 CREATE INDEX "records_by_group" ON "records" USING btree ("project_id","group_key") WHERE group_key is not null;--> statement-breakpoint
 CREATE INDEX "records_by_parent" ON "records" USING btree ("project_id","parent_id") WHERE parent_id is not null;--> statement-breakpoint
+CREATE INDEX "records_spare" ON "records" USING btree ("project_id","at") WHERE role = 'spare';--> statement-breakpoint
 CREATE INDEX "records_by_session" ON "records" USING btree ("project_id","session_id","role","at");

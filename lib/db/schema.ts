@@ -60,7 +60,7 @@ export const dispatches = pgTable(
     deadlineAt: instant("deadline_at"),
     prefixDigest: text("prefix_digest"),
     prefixTokens: tokens("prefix_tokens"),
-    retriesHidden: boolean("retries_hidden").notNull().default(false),
+    retriesHidden: boolean("retries_hidden").notNull(),
   },
   (table) => [
     primaryKey({ columns: [table.projectId, table.id] }),

@@ -1,2 +1,0 @@
-ALTER TABLE "dispatches" ADD COLUMN "retries_hidden" boolean DEFAULT false NOT NULL;--> statement-breakpoint
-CREATE INDEX "records_spare" ON "records" USING btree ("project_id","at") WHERE role = 'spare';
