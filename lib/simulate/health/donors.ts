@@ -1,4 +1,4 @@
-import { clamp, countUpTo, itemAt, mean, sum } from "../numbers";
+import { clamp, countUpTo, itemAt, median } from "../numbers";
 import { drawAt } from "../random";
 import { type Answer, type RecordedAttempt, SUCCESS } from "../record/types";
 import type { Observations } from "./observations";
@@ -6,7 +6,13 @@ import type { Observations } from "./observations";
 /** A donor is one of this many attempts around the instant, so that a slow spell stays slow. */
 const NEIGHBOURS = 16;
 const TRIES_FOR_SAME_STATE = 4;
-const LEAST_FOR_A_SLOPE = 30;
+const LEAST_FOR_A_PACE = 30;
+
+/** How long a usual reply takes: a time to its first token, and a time for each. */
+interface Pace {
+  firstMs: number;
+  msPerToken: number;
+}
 
 interface Pool {
   indices: number[];
@@ -16,8 +22,7 @@ interface Pool {
 /** Recorded attempts that lend their latency, requested wait and cost to modelled ones with the same result. */
 export class Donors {
   private readonly pools: Pool[];
-  /** Latency grows as output tokens to this power. */
-  private readonly slope: number;
+  private readonly pace: Pace | null;
 
   constructor(private readonly observations: Observations) {
     const { attempts, results, seen, times } = observations;
@@ -28,7 +33,7 @@ export class Donors {
       const indices = timed.length > 0 ? timed : every;
       return { indices, times: Float64Array.from(indices, (index) => itemAt(times, index)) };
     });
-    this.slope = latencySlope(attempts);
+    this.pace = paceOf(attempts);
   }
 
   /** An attempt with this result near this instant, if possible from the same state of `path`. */
@@ -47,8 +52,11 @@ export class Donors {
 
   /** A successful donor's latency, for a reply of another length. */
   latencyFor(donor: RecordedAttempt, outputTokens: number | null): number | null {
-    if (donor.latencyMs === null || outputTokens === null || donor.outputTokens === null) return donor.latencyMs;
-    return Math.round(donor.latencyMs * ((outputTokens + 1) / (donor.outputTokens + 1)) ** this.slope);
+    const { pace } = this;
+    if (!pace || donor.latencyMs === null || outputTokens === null || donor.outputTokens === null)
+      return donor.latencyMs;
+    const usualMs = (tokens: number) => pace.firstMs + pace.msPerToken * tokens;
+    return Math.round((donor.latencyMs * usualMs(outputTokens)) / usualMs(donor.outputTokens));
   }
 
   /** A result that the leg has never shown. It takes as long as some attempt there did. */
@@ -66,17 +74,20 @@ export class Donors {
   }
 }
 
-/** The least-squares slope of log latency on log output, kept between "no effect" and "in proportion". */
-function latencySlope(attempts: readonly RecordedAttempt[]): number {
-  const [xs, ys]: [number[], number[]] = [[], []];
-  for (const { result, outputTokens, latencyMs } of attempts) {
-    if (result !== SUCCESS || outputTokens === null || !latencyMs) continue;
-    xs.push(Math.log(outputTokens + 1));
-    ys.push(Math.log(latencyMs));
-  }
-  if (xs.length < LEAST_FOR_A_SLOPE) return 0;
-  const [meanX, meanY] = [mean(xs), mean(ys)];
-  const spread = sum(xs.map((x) => (x - meanX) ** 2));
-  const together = sum(xs.map((x, index) => (x - meanX) * (itemAt(ys, index) - meanY)));
-  return spread > 1e-6 ? clamp(together / spread, 0, 1) : 0;
+/** A line through the medians of the shorter half of the replies and of their longest tenth, which no stall can tilt. */
+function paceOf(attempts: readonly RecordedAttempt[]): Pace | null {
+  const replies = attempts
+    .flatMap(({ result, outputTokens: tokens, latencyMs: ms }) =>
+      result === SUCCESS && tokens !== null && ms ? [{ tokens, ms }] : [],
+    )
+    .sort((a, b) => a.tokens - b.tokens);
+  if (replies.length < LEAST_FOR_A_PACE) return null;
+  const middleOf = (some: typeof replies) => ({
+    tokens: median(some.map(({ tokens }) => tokens)) as number,
+    ms: median(some.map(({ ms }) => ms)) as number,
+  });
+  const [short, long] = [middleOf(replies.slice(0, replies.length / 2)), middleOf(replies.slice(replies.length * 0.9))];
+  if (long.tokens <= short.tokens || long.ms <= short.ms) return null;
+  const msPerToken = (long.ms - short.ms) / (long.tokens - short.tokens);
+  return { firstMs: Math.max(short.ms / 10, short.ms - msPerToken * short.tokens), msPerToken };
 }
