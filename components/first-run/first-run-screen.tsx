@@ -56,13 +56,13 @@ export function FirstRunScreen({ onHold }: { onHold?: (held: boolean) => void })
         label="The exporter's settings"
         text={exporterSettings(location.origin, project.name)}
       />
-      <DropZone disabled={uploads.some(({ state }) => state === "sending")} onFiles={send} />
       <TextField
-        label="Session, for files that name none (a xeno trial, Vakyartha receipts)"
+        label="Session for dropped files that name none"
         value={session}
         onChange={setSession}
-        placeholder="Optional"
+        placeholder="Optional, such as a xeno trial's folder"
       />
+      <DropZone disabled={uploads.some(({ state }) => state === "sending")} onFiles={send} />
       <ul aria-label="Files sent" aria-live="polite" className="grid grid-cols-1 gap-2 empty:hidden">
         {uploads.map((sent, index) => (
           <UploadResult key={index} upload={sent} />
