@@ -62,6 +62,11 @@ export function isNetworkFault(fault: Fault | null | undefined): fault is Networ
   return NETWORK_FAULTS.some((kind) => kind === fault);
 }
 
+/** No connection was made, so nothing reached the provider or can have been billed. */
+export function neverConnected(fault: Fault | null): boolean {
+  return fault === "refused" || fault === "dns" || fault === "tls";
+}
+
 export function isErrorStatus(status: number | null | undefined): status is number {
   return status != null && status >= 300;
 }

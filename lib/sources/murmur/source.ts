@@ -24,7 +24,7 @@ export const murmurSource: Source = {
     if (envelope.event_id === undefined) data.early = true;
 
     const role = roleOf(data);
-    const turn = "turn" in data || "task_id" in data ? (data as { task_id?: string; turn?: number }) : {};
+    const turn = data as { task_id?: string; turn?: number };
     const groupKey = role === "member" ? `${MURMUR}/${digestOf([sessionId, turn.task_id, turn.turn])}` : null;
     const id = envelope.event_id ?? body.identify(sessionId, digest);
     const shared = { id, sessionId, at: envelope.timestamp, tags: body.defaults.tags };

@@ -1,7 +1,7 @@
 import { statusInText } from "@/lib/ledger/failure";
 import type { AttemptDraft } from "@/lib/ledger/settle";
 import type { Domain } from "@/lib/ledger/words";
-import { isErrorStatus, networkFaultOf, streamCauses } from "@/lib/retry";
+import { isErrorStatus, networkFaultOf, neverConnected, streamCauses } from "@/lib/retry";
 import type { Span } from "./span";
 
 export type Result = Pick<AttemptDraft, "settlement" | "status" | "domain" | "fault" | "error" | "retryAfterMs">;
@@ -29,9 +29,8 @@ export function resultOf(request: Span | undefined, layers: readonly Span[]): Re
 
   // A request that the client timed out has no status and no error.
   const fault = networkFaultOf(texts.join(" ")) ?? (unanswered && !request.failed ? "timeout" : null);
-  const neverConnected = fault === "refused" || fault === "dns" || fault === "tls";
   const domain = fault ? undefined : domainIn(texts.join(" "), unanswered);
-  return { ...known, settlement: neverConnected ? "failed" : "unknown", fault, domain };
+  return { ...known, settlement: neverConnected(fault) ? "failed" : "unknown", fault, domain };
 }
 
 function statedStatus(texts: readonly string[]): number | undefined {

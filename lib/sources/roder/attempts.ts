@@ -1,7 +1,7 @@
 import { statusInText } from "@/lib/ledger/failure";
 import type { AttemptDraft } from "@/lib/ledger/settle";
 import { type Usage, usageOf, withoutCacheInInput } from "@/lib/ledger/usage";
-import { isErrorStatus, networkFaultOf, streamCauses } from "@/lib/retry";
+import { isErrorStatus, networkFaultOf, neverConnected, streamCauses } from "@/lib/retry";
 import { type Call, continuationOf, type Line, linesOf } from "./calls";
 
 type Result = Pick<AttemptDraft, "settlement" | "status" | "domain" | "fault" | "error" | "transient" | "retryAfterMs">;
@@ -95,8 +95,8 @@ function failure(call: Call, error: string | undefined, otherwise: Result = { se
   if (named) return { ...named, ...told };
   if (isErrorStatus(status) && otherwise !== BROKEN_STREAM) return { settlement: "failed", ...told };
   if (streamCauses(error ?? "").some((cause) => cause.startsWith("stream_"))) return { ...BROKEN_STREAM, ...told };
-  const neverConnected = ["refused", "dns", "tls"].includes(networkFaultOf(error ?? "") ?? "");
-  return { ...otherwise, ...told, ...(neverConnected && { settlement: "failed" }) };
+  const unsent = neverConnected(networkFaultOf(error ?? ""));
+  return { ...otherwise, ...told, ...(unsent && { settlement: "failed" }) };
 }
 
 /** Roder adds a turn's `Usage` events up, so a call's are added too. */
