@@ -1,3 +1,4 @@
+import type { Access } from "@/lib/access/scopes";
 import { type Database, servedDatabase } from "@/lib/db/database";
 import { LegworkError } from "@/lib/errors";
 import { shown } from "@/lib/sources/validate";
@@ -16,7 +17,10 @@ export interface Call<Params> {
 }
 
 /** Makes a route handler: it checks the caller, picks the project, and turns errors into problems. */
-export function route<Params = Record<string, never>>(handle: (call: Call<Params>) => Promise<Response>) {
+export function route<Params = Record<string, never>>(
+  _operation: { access: Access },
+  handle: (call: Call<Params>) => Promise<Response>,
+) {
   return async (request: Request, context: { params: Promise<Params> }): Promise<Response> => {
     try {
       refuseForeignPages(request);

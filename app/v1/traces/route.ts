@@ -3,7 +3,7 @@ import { readDefaults } from "@/lib/http/query";
 import { route } from "@/lib/http/route";
 import { ingest } from "@/lib/ingest/ingest";
 
-const exportSpans = route(async ({ request, db, project, query }) => {
+const exportSpans = route({ access: "ingest" }, async ({ request, db, project, query }) => {
   const defaults = readDefaults(query);
   return exportResponse(request, await ingest(db, project, await readSpans(request), defaults));
 });

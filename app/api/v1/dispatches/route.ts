@@ -6,7 +6,7 @@ import { dispatchReply } from "@/lib/queries/dispatch-reply";
 import { listDispatches } from "@/lib/queries/dispatches";
 import { DISPATCH_ORDERS, type DispatchPage } from "@/lib/wire/dispatch";
 
-export const GET = route(async (call) => {
+export const GET = route({ access: "read" }, async (call) => {
   const { scope, options } = await readScope(call, {
     limit: pageSize,
     order: z.enum(DISPATCH_ORDERS).default("newest"),

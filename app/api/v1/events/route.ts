@@ -6,7 +6,7 @@ import { eventReply, listEvents } from "@/lib/queries/events";
 import { storable } from "@/lib/sources/text";
 import type { EventPage } from "@/lib/wire/session";
 
-export const GET = route(async (call) => {
+export const GET = route({ access: "read" }, async (call) => {
   const kinds = call.query.has("event") ? call.query.getAll("event").map(storable) : undefined;
   call.query.delete("event");
   const { scope, options } = await readScope(call, { limit: pageSize, cursor: z.string().optional() });

@@ -10,7 +10,7 @@ const FORMATS = {
   csv: { chunks: exportCsv, type: "text/csv; charset=utf-8" },
 };
 
-export const GET = route(async (call) => {
+export const GET = route({ access: "read" }, async (call) => {
   const { scope, options } = await readScope(call, { format: z.enum(["ndjson", "csv"]).default("ndjson") });
   const { chunks, type } = FORMATS[options.format];
   return new Response(await streamOf(chunks(call.db, scope)), {

@@ -5,7 +5,7 @@ import { route } from "@/lib/http/route";
 import { ingest } from "@/lib/ingest/ingest";
 import { splitRecords } from "@/lib/sources/split";
 
-export const POST = route(async ({ request, db, project, query }) => {
+export const POST = route({ access: "ingest" }, async ({ request, db, project, query }) => {
   const defaults = readDefaults(query);
   const reply = await ingest(db, project, splitRecords(await readText(request)), defaults);
 

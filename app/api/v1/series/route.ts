@@ -5,7 +5,7 @@ import { series, seriesBy } from "@/lib/queries/series";
 import { flag, name, optional } from "@/lib/sources/fields";
 import { SERIES_BUCKETS } from "@/lib/wire/totals";
 
-export const GET = route(async (call) => {
+export const GET = route({ access: "read" }, async (call) => {
   const { scope, options } = await readScope(call, {
     bucket: z.enum(SERIES_BUCKETS).default("hour"),
     tz: name.default("UTC"),

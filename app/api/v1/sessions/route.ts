@@ -5,7 +5,7 @@ import { listSessions } from "@/lib/queries/sessions";
 import { count, flag, optional } from "@/lib/sources/fields";
 import { SESSION_ORDERS } from "@/lib/wire/session";
 
-export const GET = route(async (call) => {
+export const GET = route({ access: "read" }, async (call) => {
   const { scope, options } = await readScope(call, {
     order: z.enum(SESSION_ORDERS).default("newest"),
     limit: pageSize,

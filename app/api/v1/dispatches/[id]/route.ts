@@ -6,7 +6,7 @@ import { dispatchReply } from "@/lib/queries/dispatch-reply";
 import { findDispatch } from "@/lib/queries/dispatches";
 import { shown } from "@/lib/sources/validate";
 
-export const GET = route<{ id: string }>(async ({ db, project, query, params }) => {
+export const GET = route<{ id: string }>({ access: "read" }, async ({ db, project, query, params }) => {
   readOptions(query, {});
   const dispatch = await findDispatch(db, await projectIdOf(db, project), params.id);
   if (dispatch) return Response.json(dispatchReply(dispatch));

@@ -3,7 +3,7 @@ import { readOptions } from "@/lib/http/query";
 import { route } from "@/lib/http/route";
 import { repriceAll } from "@/lib/prices/change";
 
-export const POST = route(async ({ db, project, query }) => {
+export const POST = route({ access: "admin" }, async ({ db, project, query }) => {
   readOptions(query, {});
   return Response.json(await repriceAll(db, await projectIdOf(db, project)));
 });

@@ -5,7 +5,7 @@ import { route } from "@/lib/http/route";
 import { findSession } from "@/lib/queries/session";
 import { shown } from "@/lib/sources/validate";
 
-export const GET = route<{ id: string }>(async ({ db, project, query, params }) => {
+export const GET = route<{ id: string }>({ access: "read" }, async ({ db, project, query, params }) => {
   readOptions(query, {});
   const session = await findSession(db, await projectIdOf(db, project), params.id);
   if (session) return Response.json(session);
