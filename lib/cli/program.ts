@@ -1,12 +1,13 @@
-import { Command, InvalidArgumentError, Option } from "commander";
+import { InvalidArgumentError, Option } from "commander";
 import { isLegworkError } from "@/lib/errors";
 import packageJson from "@/package.json";
+import { command, EXIT } from "./command";
 import { type ServeOptions, serve } from "./serve";
 import { simulateCommand } from "./simulate";
 import type { Installation } from "./web-app";
 
 export async function runCommandLine(installation: Installation, args: readonly string[]): Promise<void> {
-  const program = new Command("legwork").description(packageJson.description).version(packageJson.version);
+  const program = command("legwork").description(packageJson.description).version(packageJson.version);
 
   program
     .command("serve")
@@ -28,7 +29,7 @@ export async function runCommandLine(installation: Installation, args: readonly 
   } catch (error) {
     if (!isLegworkError(error)) throw error;
     console.error(error.message);
-    process.exit(1);
+    process.exit(EXIT.failed);
   }
 }
 

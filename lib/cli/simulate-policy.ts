@@ -3,7 +3,7 @@ import { text as readAll } from "node:stream/consumers";
 import { InvalidArgumentError, Option, type OptionValues } from "commander";
 import { LegworkError } from "@/lib/errors";
 import { type Leg, type PolicyInput, PRESET_NAMES, parsePolicyInput } from "@/lib/retry";
-import { appending, pair } from "./simulate-filter";
+import { appending, pair } from "./flags";
 
 /** A dotted key of a policy, and its value. */
 type Setting = [key: string, value: unknown];

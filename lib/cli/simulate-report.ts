@@ -1,6 +1,6 @@
 import { STOPS } from "@/lib/retry";
 import type { Figures, SearchLimits, SearchPoint, SearchReply, SimulateReply } from "@/lib/wire/simulate";
-import { change, count, dollars, duration, percent, printable, table } from "./simulate-text";
+import { change, count, dollars, duration, percent, printable, table } from "./text";
 
 const NO_DISPATCHES = "No dispatch matches. Check --project and the filter.";
 

@@ -1,15 +1,15 @@
-import { Command, InvalidArgumentError, Option, type OptionValues } from "commander";
-import { isLegworkError, LegworkError } from "@/lib/errors";
-import { PolicyError, type PolicyInput } from "@/lib/retry";
+import { type Command, InvalidArgumentError, Option, type OptionValues } from "commander";
+import { LegworkError } from "@/lib/errors";
+import type { PolicyInput } from "@/lib/retry";
 import type { FilterInput } from "@/lib/wire/filter";
 import { SEARCH_RUNTIMES, type SearchReply, type SimulateReply } from "@/lib/wire/simulate";
-import { filterOf, filterOptions } from "./simulate-filter";
+import { command, EXIT, fail } from "./command";
+import { filterOf, filterOptions } from "./filter";
+import { wholeNumber } from "./flags";
+import { requestJson, type Server, serverOptions } from "./server";
 import { policyOptions, settingsOf, startingPolicyOf, withSettings } from "./simulate-policy";
 import { searchReport, simulationReport } from "./simulate-report";
-import { post, serverOptions } from "./simulate-server";
-import { percent, printable } from "./simulate-text";
-
-const EXIT = { server: 1, usage: 2, nothingWithinLimits: 3 };
+import { percent } from "./text";
 
 const EXAMPLES = `
 Examples:
@@ -18,13 +18,7 @@ Examples:
   legwork simulate --project demo --search --max-p95-ms 25000 --max-spend-increase 2%`;
 
 export function simulateCommand(): Command {
-  const command = new Command("simulate")
-    .description("predict what another retry policy would have done, or search for a better one")
-    .addHelpText("after", EXAMPLES)
-    .exitOverride(({ exitCode }) => process.exit(exitCode === 0 ? 0 : EXIT.usage))
-    .action((options: OptionValues) => (options.search ? search(options) : simulate(options)).catch(fail));
-
-  const groups = {
+  return command("simulate", {
     "Policy (by default the recorded one; `none` lifts a limit):": policyOptions(),
     "Search:": searchOptions(),
     "Only dispatches (repeat a flag for `or`):": filterOptions(),
@@ -33,11 +27,10 @@ export function simulateCommand(): Command {
       new Option("--seed <n>", "for the random draws").argParser(wholeNumber),
       new Option("--json", "print the server's reply"),
     ],
-  };
-  for (const [heading, options] of Object.entries(groups)) {
-    for (const option of options) command.addOption(option.helpGroup(heading));
-  }
-  return command;
+  })
+    .description("predict what another retry policy would have done, or search for a better one")
+    .addHelpText("after", EXAMPLES)
+    .action((options: OptionValues) => (options.search ? search(options) : simulate(options)).catch(fail));
 }
 
 function searchOptions(): Option[] {
@@ -87,22 +80,15 @@ async function search(options: OptionValues): Promise<void> {
     seed: options.seed,
   });
   print(options, reply, () => searchReport(reply));
-  if (!reply.best) process.exitCode = EXIT.nothingWithinLimits;
+  if (!reply.best) process.exitCode = EXIT.fellShort;
 }
 
 function print(options: OptionValues, reply: object, report: () => string): void {
   console.log(options.json ? JSON.stringify(reply, null, 2) : report());
 }
 
-function fail(error: unknown): void {
-  if (!(error instanceof PolicyError || isLegworkError(error))) throw error;
-  console.error(`error: ${printable(error.message)}`);
-  process.exitCode = error instanceof PolicyError || error.code === "invalid" ? EXIT.usage : EXIT.server;
-}
-
-function wholeNumber(text: string): number {
-  if (!/^\d{1,15}$/.test(text)) throw new InvalidArgumentError("Expected a whole number.");
-  return Number(text);
+function post<Reply extends { dispatches: number }>(options: OptionValues, path: string, json: object) {
+  return requestJson<Reply>(options as Server, "POST", path, { json, expect: "dispatches" });
 }
 
 /** The sign is required: a bare 0.02 could mean 2% or 0.02%. */

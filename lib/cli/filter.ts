@@ -1,5 +1,6 @@
 import { InvalidArgumentError, Option, type OptionValues } from "commander";
 import { ATTEMPT_FILTERS, DISPATCH_FILTERS, type FilterInput, TAG_PREFIX } from "@/lib/wire/filter";
+import { appending, pair } from "./flags";
 
 const LIST_FILTERS = [...DISPATCH_FILTERS, ...ATTEMPT_FILTERS];
 
@@ -45,17 +46,6 @@ export function filterOf(options: OptionValues, nowMs: number): FilterInput {
     filter[TAG_PREFIX + key] = [filter[TAG_PREFIX + key] ?? [], value].flat();
   }
   return filter;
-}
-
-/** Makes a flag repeatable. */
-export function appending<Value>(parse: (text: string) => Value) {
-  return (text: string, earlier: Value[] | undefined): Value[] => [...(earlier || []), parse(text)];
-}
-
-export function pair(text: string): [string, string] {
-  const at = text.indexOf("=");
-  if (at < 1) throw new InvalidArgumentError("Expected KEY=VALUE.");
-  return [text.slice(0, at), text.slice(at + 1)];
 }
 
 function spanMs(text: string): number {

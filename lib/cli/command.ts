@@ -1,0 +1,30 @@
+import { Command, type Option } from "commander";
+import { isLegworkError } from "@/lib/errors";
+import { PolicyError } from "@/lib/retry";
+import { printable } from "./text";
+
+/** The exit codes of every command. */
+export const EXIT = {
+  /** The work could not be done: a server or a file did not answer, or refused. */
+  failed: 1,
+  /** A flag, an argument, a policy or a filter is wrong. */
+  usage: 2,
+  /** The command ran to its end and fell short: records were rejected, or a search found nothing to propose. */
+  fellShort: 3,
+};
+
+/** A command whose help lists its options under these headings, and which exits with `EXIT.usage` at a wrong one. */
+export function command(name: string, groups: Record<string, Option[]> = {}): Command {
+  const made = new Command(name).exitOverride(({ exitCode }) => process.exit(exitCode === 0 ? 0 : EXIT.usage));
+  for (const [heading, options] of Object.entries(groups)) {
+    for (const option of options) made.addOption(option.helpGroup(heading));
+  }
+  return made;
+}
+
+/** Prints an error that the user can act on, and sets the exit code. Any other error is a bug, and is thrown on. */
+export function fail(error: unknown): void {
+  if (!(error instanceof PolicyError || isLegworkError(error))) throw error;
+  console.error(`error: ${printable(error.message)}`);
+  process.exitCode = error instanceof PolicyError || error.code === "invalid" ? EXIT.usage : EXIT.failed;
+}
