@@ -2,44 +2,57 @@ import { z } from "zod";
 import { LegworkError } from "@/lib/errors";
 import { parseFilter } from "@/lib/queries/filter";
 import { type Scope, scopeOf } from "@/lib/queries/scope";
-import { id, name, optional, tags, wholeBetween } from "@/lib/sources/fields";
+import { tags } from "@/lib/sources/fields";
 import type { Defaults } from "@/lib/sources/source";
 import { shown, validate } from "@/lib/sources/validate";
 import { TAG_PREFIX } from "@/lib/wire/filter";
+import type { exportTraces, ingestRecords } from "./operations/ingest";
+import type { Operation } from "./operations/operation";
 import type { Call } from "./route";
 
-type Options<Shape extends z.ZodRawShape> = z.output<z.ZodObject<Shape>>;
+type Options<Op> = Op extends { options: infer Shape extends z.ZodRawShape } ? z.output<z.ZodObject<Shape>> : object;
 
-export const pageSize = wholeBetween(1, 1000).default(100);
-
-/** A route's own parameters. Any other is refused. */
-export function readOptions<Shape extends z.ZodRawShape>(query: URLSearchParams, shape: Shape): Options<Shape> {
-  const unknown = [...query.keys()].find((key) => !Object.hasOwn(shape, key));
-  if (unknown !== undefined) {
-    const known = ["project", ...Object.keys(shape)].join(", ");
-    throw new LegworkError("invalid", `Unknown parameter ${shown(unknown)}. This route takes ${known}.`);
-  }
-  return validate(z.object(shape), singleValues(query));
+/** An operation's own parameters. Any other is refused. */
+export function readOptions<Op extends Operation & { filter?: never; tags?: never }>(
+  query: URLSearchParams,
+  operation: Op,
+): Options<Op> {
+  return ownOptions(query, operation);
 }
 
 /** A read's own parameters, and the scope that all the others describe. */
-export async function readScope<Shape extends z.ZodRawShape>(
+export async function readScope<Op extends Operation & { filter: true }>(
   { db, project, query }: Call<unknown>,
-  shape: Shape,
-): Promise<{ scope: Scope; options: Options<Shape> }> {
-  const [own, rest] = partition(query, (key) => Object.hasOwn(shape, key));
-  const options = readOptions(own, shape);
+  operation: Op,
+): Promise<{ scope: Scope; options: Options<Op> }> {
+  const [own, rest] = partition(query, (key) => Object.hasOwn(operation.options ?? {}, key));
+  const options = ownOptions(own, operation);
   const filter = parseFilter(Object.fromEntries([...rest.keys()].map((key) => [key, rest.getAll(key)])));
   return { scope: await scopeOf(db, project, filter), options };
 }
 
 /** What an ingest request's query gives the records that lack it. */
-export function readDefaults(query: URLSearchParams): Defaults {
+export function readDefaults(query: URLSearchParams, operation: typeof ingestRecords | typeof exportTraces): Defaults {
   const [tagged, rest] = partition(query, (key) => key.startsWith(TAG_PREFIX) && key !== TAG_PREFIX);
-  const shape = { session: optional(id), runtime: optional(name), [`${TAG_PREFIX}KEY`]: z.never().optional() };
-  const { session = null, runtime = null } = readOptions(rest, shape);
-  const given = Object.entries(singleValues(tagged)).map(([key, value]) => [key.slice(TAG_PREFIX.length), value]);
+  const { session = null, runtime = null } = ownOptions(rest, operation);
+  const given = [...tagged.keys()].map((key) => [key.slice(TAG_PREFIX.length), onlyValue(tagged, key)]);
   return { sessionId: session, runtime, ...validate(z.object({ tags }), { tags: Object.fromEntries(given) }) };
+}
+
+function ownOptions<Op extends Operation>(query: URLSearchParams, operation: Op): Options<Op> {
+  const shape = operation.options ?? {};
+  const keys = [...query.keys()];
+  const unknown = keys.find((key) => !Object.hasOwn(shape, key));
+  if (unknown !== undefined) {
+    const known = ["project", ...Object.keys(shape), ...(operation.tags ? [`${TAG_PREFIX}KEY`] : [])].join(", ");
+    throw new LegworkError("invalid", `Unknown parameter ${shown(unknown)}. This route takes ${known}.`);
+  }
+  const given = keys.map((key) => [key, isList(shape[key]) ? query.getAll(key) : onlyValue(query, key)]);
+  return validate(z.object(shape), Object.fromEntries(given)) as Options<Op>;
+}
+
+function isList(option: unknown): boolean {
+  return option instanceof z.ZodOptional && option.unwrap() instanceof z.ZodArray;
 }
 
 function partition(query: URLSearchParams, isFirst: (key: string) => boolean): [URLSearchParams, URLSearchParams] {
@@ -50,8 +63,8 @@ function partition(query: URLSearchParams, isFirst: (key: string) => boolean): [
   ];
 }
 
-function singleValues(query: URLSearchParams): Record<string, string> {
-  const repeated = [...query.keys()].find((key) => query.getAll(key).length > 1);
-  if (repeated !== undefined) throw new LegworkError("invalid", `${shown(repeated)} may be given only once.`);
-  return Object.fromEntries(query);
+function onlyValue(query: URLSearchParams, key: string): string | undefined {
+  const [value, ...others] = query.getAll(key);
+  if (others.length > 0) throw new LegworkError("invalid", `${shown(key)} may be given only once.`);
+  return value;
 }

@@ -1,6 +1,5 @@
 import { LegworkError } from "@/lib/errors";
 import { undatedModel } from "@/lib/ledger/leg";
-import { BILLINGS, DOMAINS, OUTCOMES, REASONS, SETTLEMENTS, STOPS } from "@/lib/ledger/words";
 import { readInstant } from "@/lib/sources/fields";
 import { storable } from "@/lib/sources/text";
 import { shown } from "@/lib/sources/validate";
@@ -14,7 +13,7 @@ import {
   TAG_PREFIX,
   TIME_FILTERS,
 } from "@/lib/wire/filter";
-import { SEQUELS } from "@/lib/wire/retries";
+import { FILTER_WORDS } from "@/lib/wire/schemas/filter";
 
 /** A checked filter. Each list means "or", and the empty string in one matches a missing value. */
 export interface Filter {
@@ -27,16 +26,6 @@ export interface Filter {
   /** These must all hold for one attempt. */
   attempt: Partial<Record<AttemptFilterKey, string[]>>;
 }
-
-const WORDS: Partial<Record<string, readonly string[]>> = {
-  outcome: OUTCOMES,
-  stop: STOPS,
-  settlement: SETTLEMENTS,
-  domain: DOMAINS,
-  billing: BILLINGS,
-  reason: REASONS,
-  wait: SEQUELS,
-};
 
 export function parseFilter(input: FilterInput): Filter {
   const given = new Map(Object.entries(input).map(([key, value]) => [key, checked(key, value)]));
@@ -69,7 +58,7 @@ function checkedValue(key: string, value: unknown): string {
   if (storable(value) !== value) throw invalid(key, "cannot hold U+0000 or half a surrogate pair");
   if (value === "") return value;
 
-  const words = WORDS[key];
+  const words = FILTER_WORDS[key];
   if (words && !words.includes(value)) throw invalid(key, `expected one of ${words.join(", ")}, got ${shown(value)}`);
   if (key === "status" && !/^[1-5]\d\d$/.test(value))
     throw invalid(key, `expected an HTTP status, got ${shown(value)}`);

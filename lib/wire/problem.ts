@@ -1,8 +1,1 @@
-/** An error reply (RFC 9457). */
-export interface Problem {
-  type: string;
-  title: string;
-  status: number;
-  /** The cause, and the fix. */
-  detail: string;
-}
+export type * from "./schemas/problem";

@@ -1,10 +1,11 @@
+import { exportTraces } from "@/lib/http/operations/ingest";
 import { asOtlpError, exportResponse, readSpans } from "@/lib/http/otlp";
 import { readDefaults } from "@/lib/http/query";
 import { route } from "@/lib/http/route";
 import { ingest } from "@/lib/ingest/ingest";
 
-const exportSpans = route({ access: "ingest" }, async ({ request, db, project, query }) => {
-  const defaults = readDefaults(query);
+const exportSpans = route(exportTraces, async ({ request, db, project, query }) => {
+  const defaults = readDefaults(query, exportTraces);
   return exportResponse(request, await ingest(db, project, await readSpans(request), defaults));
 });
 

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import { exportLedger } from "@/lib/http/operations/ledger";
 import { readScope } from "@/lib/http/query";
 import { route } from "@/lib/http/route";
 import { streamOf } from "@/lib/http/stream";
@@ -10,8 +10,8 @@ const FORMATS = {
   csv: { chunks: exportCsv, type: "text/csv; charset=utf-8" },
 };
 
-export const GET = route({ access: "read" }, async (call) => {
-  const { scope, options } = await readScope(call, { format: z.enum(["ndjson", "csv"]).default("ndjson") });
+export const GET = route(exportLedger, async (call) => {
+  const { scope, options } = await readScope(call, exportLedger);
   const { chunks, type } = FORMATS[options.format];
   return new Response(await streamOf(chunks(call.db, scope)), {
     headers: { "content-type": type, "content-disposition": `attachment; filename="legwork.${options.format}"` },

@@ -1,11 +1,9 @@
+import { getFindings } from "@/lib/http/operations/analysis";
 import { readScope } from "@/lib/http/query";
 import { route } from "@/lib/http/route";
-import { findings, MOST_DISPATCHES } from "@/lib/queries/findings";
-import { wholeBetween } from "@/lib/sources/fields";
+import { findings } from "@/lib/queries/findings";
 
-export const GET = route({ access: "read" }, async (call) => {
-  const { scope, options } = await readScope(call, {
-    newest: wholeBetween(1, MOST_DISPATCHES).default(MOST_DISPATCHES),
-  });
+export const GET = route(getFindings, async (call) => {
+  const { scope, options } = await readScope(call, getFindings);
   return Response.json(await findings(call.db, scope, options.newest));
 });

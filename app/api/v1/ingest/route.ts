@@ -1,12 +1,13 @@
 import { readText } from "@/lib/http/body";
+import { ingestRecords } from "@/lib/http/operations/ingest";
 import { problem } from "@/lib/http/problem";
 import { readDefaults } from "@/lib/http/query";
 import { route } from "@/lib/http/route";
 import { ingest } from "@/lib/ingest/ingest";
 import { splitRecords } from "@/lib/sources/split";
 
-export const POST = route({ access: "ingest" }, async ({ request, db, project, query }) => {
-  const defaults = readDefaults(query);
+export const POST = route(ingestRecords, async ({ request, db, project, query }) => {
+  const defaults = readDefaults(query, ingestRecords);
   const reply = await ingest(db, project, splitRecords(await readText(request)), defaults);
 
   const [first] = reply.errors;

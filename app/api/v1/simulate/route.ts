@@ -1,11 +1,11 @@
 import { readJson } from "@/lib/http/body";
+import { simulate } from "@/lib/http/operations/simulate";
 import { readOptions } from "@/lib/http/query";
 import { route } from "@/lib/http/route";
-import { simulateSchema } from "@/lib/simulation/requests";
 import { simulatePolicy } from "@/lib/simulation/simulations";
 
-export const POST = route({ access: "read" }, async ({ request, db, project, query }) => {
-  readOptions(query, {});
-  const asked = await readJson(request, simulateSchema);
+export const POST = route(simulate, async ({ request, db, project, query }) => {
+  readOptions(query, simulate);
+  const asked = await readJson(request, simulate.body);
   return Response.json(await simulatePolicy({ db, project, signal: request.signal }, asked));
 });

@@ -1,8 +1,9 @@
+import { getSummary } from "@/lib/http/operations/totals";
 import { readScope } from "@/lib/http/query";
 import { route } from "@/lib/http/route";
 import { summary } from "@/lib/queries/totals";
 
-export const GET = route({ access: "read" }, async (call) => {
-  const { scope } = await readScope(call, {});
+export const GET = route(getSummary, async (call) => {
+  const { scope } = await readScope(call, getSummary);
   return Response.json(await summary(call.db, scope));
 });

@@ -1,9 +1,10 @@
 import { projectIdOf } from "@/lib/db/projects";
+import { reprice } from "@/lib/http/operations/prices";
 import { readOptions } from "@/lib/http/query";
 import { route } from "@/lib/http/route";
 import { repriceAll } from "@/lib/prices/change";
 
-export const POST = route({ access: "admin" }, async ({ db, project, query }) => {
-  readOptions(query, {});
+export const POST = route(reprice, async ({ db, project, query }) => {
+  readOptions(query, reprice);
   return Response.json(await repriceAll(db, await projectIdOf(db, project)));
 });

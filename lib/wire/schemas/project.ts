@@ -1,0 +1,11 @@
+import { z } from "zod";
+import { text, time } from "./values";
+
+export const projectSchema = z
+  .object({
+    name: text,
+    first_started_at: time.nullable().describe("The start of its first dispatch. Null while it has none."),
+    last_started_at: time.nullable().describe("The start of its last dispatch. Null while it has none."),
+  })
+  .meta({ id: "Project" });
+export type ProjectReply = z.infer<typeof projectSchema>;
