@@ -35,6 +35,11 @@ CREATE TABLE "attempts" (
 	CONSTRAINT "attempts_project_id_dispatch_id_ordinal_pk" PRIMARY KEY("project_id","dispatch_id","ordinal")
 );
 --> statement-breakpoint
+CREATE TABLE "chores" (
+	"name" text PRIMARY KEY NOT NULL,
+	"due_at" timestamp with time zone NOT NULL
+);
+--> statement-breakpoint
 CREATE TABLE "dispatches" (
 	"project_id" integer NOT NULL,
 	"id" text NOT NULL,
@@ -74,6 +79,13 @@ CREATE TABLE "events" (
 	CONSTRAINT "events_project_id_id_pk" PRIMARY KEY("project_id","id")
 );
 --> statement-breakpoint
+CREATE TABLE "guesses" (
+	"guesser" text NOT NULL,
+	"mark" text NOT NULL,
+	"at" timestamp with time zone NOT NULL,
+	CONSTRAINT "guesses_guesser_mark_pk" PRIMARY KEY("guesser","mark")
+);
+--> statement-breakpoint
 CREATE TABLE "ingest_errors" (
 	"project_id" integer NOT NULL,
 	"id" bigint GENERATED ALWAYS AS IDENTITY (sequence name "ingest_errors_id_seq" INCREMENT BY 1 MINVALUE 1 MAXVALUE 9223372036854775807 START WITH 1 CACHE 1),
@@ -86,6 +98,25 @@ CREATE TABLE "ingest_errors" (
 	"session_id" text,
 	"runtime" text,
 	CONSTRAINT "ingest_errors_project_id_id_pk" PRIMARY KEY("project_id","id")
+);
+--> statement-breakpoint
+CREATE TABLE "keys" (
+	"project_id" integer NOT NULL,
+	"id" text NOT NULL,
+	"name" text NOT NULL,
+	"scope" text NOT NULL,
+	"hash" text NOT NULL,
+	"last_four" text NOT NULL,
+	"created_at" timestamp with time zone NOT NULL,
+	"last_used_at" timestamp with time zone,
+	"revoked_at" timestamp with time zone,
+	CONSTRAINT "keys_project_id_id_pk" PRIMARY KEY("project_id","id"),
+	CONSTRAINT "keys_hash_unique" UNIQUE("hash")
+);
+--> statement-breakpoint
+CREATE TABLE "logins" (
+	"id" text PRIMARY KEY NOT NULL,
+	"expires_at" timestamp with time zone NOT NULL
 );
 --> statement-breakpoint
 CREATE TABLE "prices" (
@@ -102,7 +133,8 @@ CREATE TABLE "prices" (
 --> statement-breakpoint
 CREATE TABLE "projects" (
 	"id" integer PRIMARY KEY GENERATED ALWAYS AS IDENTITY (sequence name "projects_id_seq" INCREMENT BY 1 MINVALUE 1 MAXVALUE 2147483647 START WITH 1 CACHE 1),
-	"name" text NOT NULL,
+	"name" text,
+	"retention_days" integer,
 	CONSTRAINT "projects_name_unique" UNIQUE("name")
 );
 --> statement-breakpoint
@@ -129,6 +161,7 @@ CREATE TABLE "records" (
 );
 --> statement-breakpoint
 ALTER TABLE "attempts" ADD CONSTRAINT "attempts_dispatch" FOREIGN KEY ("project_id","dispatch_id") REFERENCES "public"."dispatches"("project_id","id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "keys" ADD CONSTRAINT "keys_project_id_projects_id_fk" FOREIGN KEY ("project_id") REFERENCES "public"."projects"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 CREATE INDEX "dispatches_by_start" ON "dispatches" USING btree ("project_id","started_at","id");--> statement-breakpoint
 CREATE INDEX "dispatches_by_session" ON "dispatches" USING btree ("project_id","session_id","started_at");--> statement-breakpoint
 CREATE INDEX "dispatches_by_group" ON "dispatches" USING btree ("project_id","group_key") WHERE group_key is not null;--> statement-breakpoint
@@ -136,5 +169,6 @@ CREATE INDEX "events_by_time" ON "events" USING btree ("project_id","at","id");-
 CREATE INDEX "events_by_session" ON "events" USING btree ("project_id","session_id","at");--> statement-breakpoint
 CREATE INDEX "records_by_group" ON "records" USING btree ("project_id","group_key") WHERE group_key is not null;--> statement-breakpoint
 CREATE INDEX "records_by_parent" ON "records" USING btree ("project_id","parent_id") WHERE parent_id is not null;--> statement-breakpoint
+CREATE INDEX "records_by_time" ON "records" USING btree ("project_id","at");--> statement-breakpoint
 CREATE INDEX "records_spare" ON "records" USING btree ("project_id","at") WHERE role = 'spare';--> statement-breakpoint
 CREATE INDEX "records_by_session" ON "records" USING btree ("project_id","session_id","role","at");

@@ -1,4 +1,5 @@
-export type ErrorCode = "invalid" | "forbidden" | "not_found" | "too_large" | "unavailable";
+export type ErrorCode =
+  "invalid" | "unauthenticated" | "forbidden" | "not_found" | "conflict" | "too_large" | "throttled" | "unavailable";
 
 /** A failure that the user can act on. Its message names the cause and the fix. */
 export class LegworkError extends Error {

@@ -3,7 +3,7 @@ import { databaseOn, serveFrom } from "@/lib/db/database";
 import { isFirstStart } from "@/lib/db/embedded/start";
 import { type DatabaseLocation, openDatabase } from "@/lib/db/open";
 import { LegworkError } from "@/lib/errors";
-import { isLoopback } from "@/lib/http/local-only";
+import { isLoopback } from "@/lib/http/origin";
 import { loadDemo } from "@/lib/ingest/demo";
 import { DEMO_PROJECT } from "@/lib/wire/project";
 import { listen } from "./listen";

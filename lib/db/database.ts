@@ -1,13 +1,12 @@
 import { drizzle, type PostgresJsDatabase } from "drizzle-orm/postgres-js";
 import type { Sql } from "postgres";
 import { LegworkError } from "@/lib/errors";
-import { errorCodeOf } from "./errors";
+import { processWide } from "@/lib/process-wide";
 
 /** The database, or a transaction on it. The embedded one has one connection: inside a transaction use only that. */
 export type Database = Omit<PostgresJsDatabase, "$client">;
 
-// The command opens the connection and the web app uses it. They are bundled apart, so they meet on `globalThis`.
-const shared = globalThis as { legworkClient?: Sql };
+const served = processWide<{ client?: Sql }>("primary", () => ({}));
 const databases = new WeakMap<Sql, Database>();
 
 export function databaseOn(client: Sql): Database {
@@ -18,26 +17,12 @@ export function databaseOn(client: Sql): Database {
 
 /** Makes this the connection that route handlers use. */
 export function serveFrom(client: Sql): void {
-  shared.legworkClient = client;
+  served.client = client;
 }
 
 export function servedDatabase(): Database {
-  if (!shared.legworkClient) throw new LegworkError("unavailable", "Legwork is still starting. Try again in a moment.");
-  return databaseOn(shared.legworkClient);
-}
-
-const DEADLOCK = "40P01";
-const MAX_TRIES = 5;
-
-/** Commits `work`, starting again if Postgres picks it to break a deadlock. */
-export async function write<Result>(db: Database, work: (tx: Database) => Promise<Result>): Promise<Result> {
-  for (let tries = 1; ; tries += 1) {
-    try {
-      return await db.transaction(work);
-    } catch (error) {
-      if (errorCodeOf(error) !== DEADLOCK || tries === MAX_TRIES) throw error;
-    }
-  }
+  if (!served.client) throw new LegworkError("unavailable", "Legwork is still starting. Try again in a moment.");
+  return databaseOn(served.client);
 }
 
 /** Runs several reads on one snapshot, so that they agree with each other. */

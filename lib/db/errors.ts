@@ -9,11 +9,18 @@ export function errorCodeOf(error: unknown): string | undefined {
   return typeof code === "string" ? code : undefined;
 }
 
-// Lost and refused connections; then SQLSTATEs for a connection fault, a lack of resources, a shutdown, a deadlock.
-const AWAY =
-  /^(CONNECT(ION)?_\w+|E(CONN\w+|PIPE|TIMEDOUT|NOENT|NOTFOUND|AI_AGAIN|(HOST|NET)UNREACH)|(08|53)...|57P0.|40P01)$/;
+const LOST_CONNECTION = /^(CONNECT(ION)?_\w+|E(CONN\w+|PIPE|TIMEDOUT|NOENT|NOTFOUND|AI_AGAIN|(HOST|NET)UNREACH))$/;
+
+// SQLSTATEs for a connection fault, a lack of resources, an operator's or a timeout's intervention, a fault of the
+// system, a deadlock or a conflict with a replica's recovery, and a primary that has become read-only.
+const PASSING_STATE = /^((08|53|57|58)...|40P01|40001|25006)$/;
 
 /** Whether the same request may well succeed later. */
 export function isDatabaseAway(error: unknown): boolean {
-  return AWAY.test(errorCodeOf(error) ?? "");
+  const code = errorCodeOf(error) ?? "";
+  return LOST_CONNECTION.test(code) || PASSING_STATE.test(code);
+}
+
+export function isDiskFull(error: unknown): boolean {
+  return ["53100", "ENOSPC"].includes(errorCodeOf(error) ?? "");
 }

@@ -30,7 +30,7 @@ const OPTIONS = {
 
 /** Connects and migrates. Any failure is a `LegworkError` of one sentence. */
 export async function openDatabase(location: DatabaseLocation, migrationsFolder: string): Promise<OpenDatabase> {
-  const opened = "url" in location ? connectTo(location.url) : await openEmbedded(location.dataDir);
+  const opened = "url" in location ? connectTo(location.url, "DATABASE_URL") : await openEmbedded(location.dataDir);
   try {
     const [server] = await opened.client`select current_setting('server_version_num')::int as version`;
     if (server?.version < OLDEST_POSTGRES) {
@@ -47,13 +47,14 @@ export async function openDatabase(location: DatabaseLocation, migrationsFolder:
   }
 }
 
-function connectTo(url: string): OpenDatabase {
+/** Connects when it is first used. `setting` is where the URL came from. */
+export function connectTo(url: string, setting: string): OpenDatabase {
   let client: Sql;
   try {
     if (!/^postgres(ql)?:\/\//.test(url)) throw new TypeError("not a PostgreSQL URL");
     client = postgres(url, { ...OPTIONS, max: 10 });
   } catch {
-    throw new LegworkError("invalid", "DATABASE_URL must look like postgres://user:password@host:5432/database.");
+    throw new LegworkError("invalid", `${setting} must look like postgres://user:password@host:5432/database.`);
   }
   const { host, port, database } = client.options;
   return {

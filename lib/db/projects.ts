@@ -1,13 +1,20 @@
 import { eq } from "drizzle-orm";
+import { LegworkError } from "@/lib/errors";
 import type { Database } from "./database";
 import { projects } from "./schema";
 
 /** Ids start at 1, so a project that does not exist reads as an empty one. */
-const NO_PROJECT = 0;
+export const NO_PROJECT = 0;
 
 export async function projectIdOf(db: Database, name: string): Promise<number> {
   const [project] = await db.select({ id: projects.id }).from(projects).where(eq(projects.name, name));
   return project?.id ?? NO_PROJECT;
+}
+
+export async function existingProjectId(db: Database, name: string): Promise<number> {
+  const id = await projectIdOf(db, name);
+  if (id !== NO_PROJECT) return id;
+  throw new LegworkError("not_found", `There is no project ${name}; GET /api/v1/projects lists them.`);
 }
 
 /** The project's id. A write creates the project that it names. */

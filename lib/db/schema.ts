@@ -15,6 +15,7 @@ import {
   text,
   unique,
 } from "drizzle-orm/pg-core";
+import type { KeyScope } from "@/lib/access/scopes";
 import type { Estimate, Tags } from "@/lib/ledger/dispatch";
 import type { EventFields } from "@/lib/ledger/event";
 import type { Basis, Billing, Domain, Fault, Outcome, Reason, Settlement, Stop, TimeBasis } from "@/lib/ledger/words";
@@ -34,7 +35,50 @@ const projectId = () => integer("project_id").notNull();
 
 export const projects = pgTable("projects", {
   id: integer("id").primaryKey().generatedAlwaysAsIdentity(),
-  name: text("name").notNull().unique(),
+  /** Null once the project is deleted, while its rows are still being removed. */
+  name: text("name").unique(),
+  /** Null keeps everything. */
+  retentionDays: integer("retention_days"),
+});
+
+export const keys = pgTable(
+  "keys",
+  {
+    projectId: projectId().references(() => projects.id),
+    id: text("id").notNull(),
+    name: text("name").notNull(),
+    scope: text("scope").$type<KeyScope>().notNull(),
+    /** SHA-256. A key is random and long, so a slow hash would add nothing. */
+    hash: text("hash").notNull().unique(),
+    lastFour: text("last_four").notNull(),
+    createdAt: instant("created_at").notNull(),
+    lastUsedAt: instant("last_used_at"),
+    revokedAt: instant("revoked_at"),
+  },
+  (table) => [primaryKey({ columns: [table.projectId, table.id] })],
+);
+
+/** The browsers that are logged in. A cookie holds an id, sealed, and is worth nothing once the row is gone. */
+export const logins = pgTable("logins", {
+  id: text("id").primaryKey(),
+  expiresAt: instant("expires_at").notNull(),
+});
+
+/** Recent wrong passwords. They are here so that all processes throttle as one. */
+export const guesses = pgTable(
+  "guesses",
+  {
+    guesser: text("guesser").notNull(),
+    mark: text("mark").notNull(),
+    at: instant("at").notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.guesser, table.mark] })],
+);
+
+/** When each piece of background work is next due. The process that moves the time on does the work. */
+export const chores = pgTable("chores", {
+  name: text("name").primaryKey(),
+  dueAt: instant("due_at").notNull(),
 });
 
 export const dispatches = pgTable(
@@ -162,6 +206,7 @@ export const records = pgTable(
     primaryKey({ columns: [table.projectId, table.source, table.id] }),
     index("records_by_group").on(table.projectId, table.groupKey).where(sql`group_key is not null`),
     index("records_by_parent").on(table.projectId, table.parentId).where(sql`parent_id is not null`),
+    index("records_by_time").on(table.projectId, table.at),
     index("records_spare").on(table.projectId, table.at).where(sql`role = 'spare'`),
     index("records_by_session").on(table.projectId, table.sessionId, table.role, table.at),
   ],

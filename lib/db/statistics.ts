@@ -1,6 +1,7 @@
 import { sql } from "drizzle-orm";
+import { log } from "@/lib/log";
 import type { Database } from "./database";
-import { isDatabaseAway, rootCause } from "./errors";
+import { isDatabaseAway } from "./errors";
 
 const FIRST_REFRESH_AT = 250;
 
@@ -22,6 +23,6 @@ export async function noteGrowth(db: Database, projectId: number, records: numbe
     await db.execute(sql`analyze (skip_locked) dispatches, attempts, events, records`);
   } catch (error) {
     // The records are committed, and their sender must hear so.
-    if (!isDatabaseAway(error)) console.error("Refreshing statistics failed:", rootCause(error));
+    if (!isDatabaseAway(error)) log.error({ error }, "refreshing statistics failed");
   }
 }

@@ -1,62 +1,83 @@
-import { promisify } from "node:util";
-import { gunzip } from "node:zlib";
+import { Readable } from "node:stream";
+import { createGunzip } from "node:zlib";
 import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
 import type { z } from "zod";
-import { LegworkError } from "@/lib/errors";
+import { isLegworkError, LegworkError } from "@/lib/errors";
+import { whyTooBig } from "@/lib/sources/json-size";
 import { validate } from "@/lib/sources/validate";
+import { hold } from "./capacity";
 
-/** Before and after gzip. */
-export const MAX_BODY_BYTES = 64 * 1024 * 1024;
+const MIB = 2 ** 20;
+
+/** For records, before and after gzip. */
+export const MAX_BODY_BYTES = 64 * MIB;
+/** For any other body: a price, a policy, a login. */
+const MAX_SETTING_BYTES = MIB;
 
 /** The body as text, whatever the headers say: gzip or not, UTF-8, or UTF-16 with a byte-order mark. */
-export async function readText(request: Request): Promise<string> {
-  return legacyHookDecode(await readBytes(request), "utf-8");
+export async function readText(request: Request, maxBytes = MAX_BODY_BYTES): Promise<string> {
+  return legacyHookDecode(await readBytes(request, maxBytes), "utf-8");
 }
 
-export async function readBytes(request: Request): Promise<Buffer> {
-  const sent = await receive(request);
+export async function readBytes(request: Request, maxBytes = MAX_BODY_BYTES): Promise<Buffer> {
+  if (Number(request.headers.get("content-length")) > maxBytes) throw tooLarge(maxBytes);
+  const sent = await gather(request, chunksOf(request), maxBytes);
   const isGzip = sent[0] === 0x1f && sent[1] === 0x8b;
-  return isGzip ? unzipped(sent) : sent;
-}
-
-export async function readJson<Schema extends z.ZodType>(request: Request, schema: Schema): Promise<z.output<Schema>> {
-  const text = await readText(request);
-  let value: unknown;
+  if (!isGzip) return sent;
   try {
-    value = JSON.parse(text);
+    return await gather(request, Readable.from([sent]).pipe(createGunzip({ chunkSize: 256 * 1024 })), maxBytes);
   } catch (error) {
-    throw new LegworkError("invalid", `The body is not valid JSON (${(error as Error).message}).`);
-  }
-  return validate(schema, value);
-}
-
-async function receive(request: Request): Promise<Buffer> {
-  if (Number(request.headers.get("content-length")) > MAX_BODY_BYTES) throw tooLarge();
-  const reader = request.body?.getReader();
-  const chunks: Uint8Array[] = [];
-  let size = 0;
-  while (reader) {
-    const { done, value } = await reader.read().catch(() => {
-      throw new LegworkError("invalid", "The connection closed before the whole body arrived; send it again.");
-    });
-    if (done) break;
-    size += value.length;
-    if (size > MAX_BODY_BYTES) throw tooLarge();
-    chunks.push(value);
-  }
-  return Buffer.concat(chunks);
-}
-
-async function unzipped(bytes: Buffer): Promise<Buffer> {
-  try {
-    return await promisify(gunzip)(bytes, { maxOutputLength: MAX_BODY_BYTES });
-  } catch (error) {
-    if (error instanceof RangeError) throw tooLarge();
+    if (isLegworkError(error)) throw error;
     throw new LegworkError("invalid", `The body's gzip is damaged (${(error as Error).message}); send it again.`);
   }
 }
 
-function tooLarge(): LegworkError {
-  const limit = `${MAX_BODY_BYTES / 2 ** 20} MiB`;
-  return new LegworkError("too_large", `The body is over ${limit}, before or after gzip; send it in smaller parts.`);
+export async function readJson<Schema extends z.ZodType>(
+  request: Request,
+  schema: Schema,
+  maxBytes = MAX_SETTING_BYTES,
+): Promise<z.output<Schema>> {
+  const text = await readText(request, maxBytes);
+  const tooBig = whyTooBig(text);
+  if (tooBig) throw new LegworkError("too_large", `The body is ${tooBig}.`);
+  return validate(schema, parsed(text));
+}
+
+/** The body as it arrives. A reader that stops early leaves the connection open, so that its refusal can be sent. */
+export async function* chunksOf(request: Request): AsyncGenerator<Uint8Array> {
+  const reader = request.body?.getReader();
+  while (reader) {
+    const { done, value } = await reader.read().catch(() => {
+      throw new LegworkError("invalid", "The connection closed before the whole body arrived; send it again.");
+    });
+    if (done) return;
+    yield value;
+  }
+}
+
+async function gather(request: Request, source: AsyncIterable<Uint8Array>, maxBytes: number): Promise<Buffer> {
+  const chunks: Uint8Array[] = [];
+  let size = 0;
+  for await (const chunk of source) {
+    size += chunk.length;
+    if (size > maxBytes) throw tooLarge(maxBytes);
+    hold(request, size / MAX_BODY_BYTES);
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks);
+}
+
+function parsed(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch (error) {
+    // Some of the parser's messages quote the text, which may be a password or a conversation.
+    const position = (error as Error).message.match(/ at position \d+/)?.[0] ?? "";
+    throw new LegworkError("invalid", `The body is not valid JSON${position}.`);
+  }
+}
+
+function tooLarge(maxBytes: number): LegworkError {
+  const fix = maxBytes === MAX_BODY_BYTES ? "; send it in smaller parts" : "";
+  return new LegworkError("too_large", `The body is over ${maxBytes / MIB} MiB, before or after gzip${fix}.`);
 }

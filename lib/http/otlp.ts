@@ -6,7 +6,7 @@ import type { JsonObject } from "@/lib/sources/source";
 import type { Piece } from "@/lib/sources/split";
 import type { IngestReply } from "@/lib/wire/ingest";
 import type { Problem } from "@/lib/wire/problem";
-import { readBytes, readJson } from "./body";
+import { MAX_BODY_BYTES, readBytes, readJson } from "./body";
 
 // OTLP/HTTP answers in the encoding that it was asked in, errors too.
 
@@ -18,7 +18,9 @@ function isProtobuf(request: Request): boolean {
 
 /** An export's spans, numbered from 1. */
 export async function readSpans(request: Request): Promise<Piece[]> {
-  const body = isProtobuf(request) ? decoded(await readBytes(request)) : await readJson(request, z.looseObject({}));
+  const body = isProtobuf(request)
+    ? decoded(await readBytes(request))
+    : await readJson(request, z.looseObject({}), MAX_BODY_BYTES);
   return spansIn(body as JsonObject).map((value, index) => ({ line: index + 1, value }));
 }
 
@@ -40,16 +42,11 @@ export function exportResponse(request: Request, { rejected, errors: [first] }: 
   return respond(request, "Response", reply, {});
 }
 
-/** A problem as the `Status` message that OTLP prescribes, with the same status code and `Retry-After`. */
+/** A problem as the `Status` message that OTLP prescribes, with the same status code and headers. */
 export async function asOtlpError(request: Request, response: Response): Promise<Response> {
   const { status, detail }: Problem = await response.json();
-  const retryAfter = response.headers.get("retry-after");
-  return respond(
-    request,
-    "Status",
-    { message: detail },
-    { status, headers: retryAfter ? { "retry-after": retryAfter } : {} },
-  );
+  const { "content-type": _type, ...headers } = Object.fromEntries(response.headers);
+  return respond(request, "Status", { message: detail }, { status, headers });
 }
 
 function respond(

@@ -1,7 +1,7 @@
-import { type Database, write } from "@/lib/db/database";
-import { lockPrices } from "@/lib/db/locks";
+import type { Database } from "@/lib/db/database";
 import { ensureProject } from "@/lib/db/projects";
 import { noteGrowth } from "@/lib/db/statistics";
+import { writeProject } from "@/lib/db/write";
 import { pricerFor } from "@/lib/prices/pricer";
 import { type ReadLine, readBody } from "@/lib/sources/read-body";
 import type { Defaults, Reading } from "@/lib/sources/source";
@@ -9,6 +9,7 @@ import type { Piece } from "@/lib/sources/split";
 import type { IngestReply } from "@/lib/wire/ingest";
 import { accountFor } from "./account";
 import type { Verdict } from "./claim";
+import { type OnGrowth, recordMeter } from "./limits";
 import { logNotes } from "./log-notes";
 import { storeReceipts } from "./store-dispatches";
 import { storeEvents } from "./store-events";
@@ -23,12 +24,12 @@ export async function ingest(
   project: string,
   pieces: Iterable<Piece>,
   defaults: Defaults,
+  onGrowth?: OnGrowth,
 ): Promise<IngestReply> {
   const receivedAt = Date.now();
-  const body = readBody(pieces, defaults, receivedAt);
+  const body = readBody(pieces, defaults, receivedAt, recordMeter(onGrowth));
   const projectId = await ensureProject(db, project);
-  const reply = await write(db, async (tx) => {
-    await lockPrices(tx, projectId, "use");
+  const reply = await writeProject(db, projectId, "shared", async (tx) => {
     const batch = { tx, projectId, receivedAt, pricer: await pricerFor(tx, projectId) };
     const parts = await storeParts(batch, ofKind(body.lines, "part"));
     const receipts = await storeReceipts(batch, ofKind(body.lines, "dispatch"));

@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { and, eq } from "drizzle-orm";
-import { type Database, write } from "@/lib/db/database";
-import { lockPrices } from "@/lib/db/locks";
+import type { Database } from "@/lib/db/database";
 import { prices } from "@/lib/db/schema";
+import { writeProject } from "@/lib/db/write";
 import { LegworkError } from "@/lib/errors";
 import { levelled, mapRates, type ProjectPrice } from "@/lib/pricing/price";
 import { shown } from "@/lib/sources/validate";
@@ -14,7 +14,7 @@ type NewPrice = Omit<ProjectPrice, "id">;
 
 /** Sets a price, in place of any with the same provider, model and date, and reprices what it covers. */
 export function setPrice(db: Database, projectId: number, given: NewPrice): Promise<PriceReply & Repriced> {
-  return changing(db, projectId, async (tx) => {
+  return writeProject(db, projectId, "alone", async (tx) => {
     const replaced = (await projectPrices(tx, projectId)).find((price) => slotOf(price) === slotOf(given));
     const price = { ...given, id: replaced?.id ?? randomUUID() };
     const row = { ...price, projectId, rates: mapRates((bucket) => price[bucket]) };
@@ -28,7 +28,7 @@ export function setPrice(db: Database, projectId: number, given: NewPrice): Prom
 
 /** Deletes a price. Its attempts go to the next price in line, or become unpriced. */
 export function deletePrice(db: Database, projectId: number, id: string): Promise<Repriced> {
-  return changing(db, projectId, async (tx) => {
+  return writeProject(db, projectId, "alone", async (tx) => {
     const price = (await projectPrices(tx, projectId)).find((candidate) => candidate.id === id);
     if (!price)
       throw new LegworkError("not_found", `This project has no price ${shown(id)}; GET /api/v1/prices lists them.`);
@@ -39,14 +39,7 @@ export function deletePrice(db: Database, projectId: number, id: string): Promis
 
 /** Prices every attempt again. This is how a newer catalogue reaches what is already stored. */
 export function repriceAll(db: Database, projectId: number): Promise<Repriced> {
-  return changing(db, projectId, async (tx) => ({ repriced: await reprice(tx, projectId) }));
-}
-
-function changing<Result>(db: Database, projectId: number, work: (tx: Database) => Promise<Result>): Promise<Result> {
-  return write(db, async (tx) => {
-    await lockPrices(tx, projectId, "change");
-    return work(tx);
-  });
+  return writeProject(db, projectId, "alone", async (tx) => ({ repriced: await reprice(tx, projectId) }));
 }
 
 function slotOf({ provider, model, effectiveFrom }: NewPrice): string {

@@ -16,7 +16,7 @@ export interface Pricer {
   saveRates(): Promise<void>;
 }
 
-/** The caller holds the lock on the project's prices. */
+/** The caller holds the project's lock. */
 export async function pricerFor(tx: Database, projectId: number): Promise<Pricer> {
   const book = priceBook(await projectPrices(tx, projectId));
   const used = new Map<string, typeof rates.$inferSelect>();

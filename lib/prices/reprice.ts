@@ -14,7 +14,7 @@ type Change = CostColumns & Pick<AttemptRow, "dispatchId" | "ordinal">;
 /**
  * Prices attempts again, and returns how many changed. Given a price that was just set or deleted, it touches only
  * the attempts that this price serves or served, so a newer catalogue does not slip in for the rest.
- * The caller holds the lock on the project's prices.
+ * The caller holds the project's lock alone.
  */
 export async function reprice(tx: Database, projectId: number, changed?: ProjectPrice): Promise<number> {
   const pricer = await pricerFor(tx, projectId);

@@ -1,4 +1,4 @@
-import { asc, sql } from "drizzle-orm";
+import { asc, isNotNull, sql } from "drizzle-orm";
 import type { Database } from "@/lib/db/database";
 import { dispatches, projects } from "@/lib/db/schema";
 import { formatInstant } from "@/lib/wire/instant";
@@ -10,8 +10,9 @@ export async function listProjects(db: Database): Promise<ProjectReply[]> {
       dispatches.startedAt,
     );
   const rows = await db
-    .select({ name: projects.name, first: start("min"), last: start("max") })
+    .select({ name: sql<string>`${projects.name}`, first: start("min"), last: start("max") })
     .from(projects)
+    .where(isNotNull(projects.name))
     .orderBy(asc(projects.name));
   return rows.map(({ name, first, last }) => ({
     name,

@@ -23,8 +23,13 @@ export interface ReadBody {
 
 export const NO_DEFAULTS: Defaults = { sessionId: null, runtime: null, tags: {} };
 
-/** Reads every record in a body. One bad record never costs the others. */
-export function readBody(pieces: Iterable<Piece>, defaults: Defaults, arrivedAt: number): ReadBody {
+/** Reads every record in a body. One bad record never costs the others. `onRecord` gets null for such a one. */
+export function readBody(
+  pieces: Iterable<Piece>,
+  defaults: Defaults,
+  arrivedAt: number,
+  onRecord?: (reading: Reading | null) => void,
+): ReadBody {
   const result: ReadBody = { lines: [], errors: [], warnings: [] };
   const timesSeen = new Map<string, number>();
   let current = { line: 0, anonymous: false };
@@ -48,9 +53,11 @@ export function readBody(pieces: Iterable<Piece>, defaults: Defaults, arrivedAt:
     try {
       const reading = readPiece(piece, body);
       result.lines.push({ ...current, reading });
+      onRecord?.(reading);
     } catch (error) {
       if (!(error instanceof RecordError)) throw error;
       result.errors.push({ line: piece.line, path: error.path, message: error.message });
+      onRecord?.(null);
     }
   }
   return result;

@@ -1,10 +1,8 @@
+import { MAX_DEPTH, TOO_DEEP, whyTooBig } from "./json-size";
 import { whyNotText } from "./near-formats";
 
 /** One JSON value from a body, or why the text there is none. */
 export type Piece = { line: number; value: unknown } | { line: number; problem: string };
-
-// Also what keeps the search for a broken record's end from costing quadratic time.
-const MAX_DEPTH = 128;
 
 const BETWEEN_RECORDS = /[\s,]*/y;
 const ARRAY_OF_RECORDS = /\[\s*[{\]]/y;
@@ -64,6 +62,7 @@ function readRecord(text: string, at: number, { lineEnd, inArray, firstOnLine }:
   if (wholeLine && "value" in wholeLine) return { ...wholeLine, end: lineEnd };
 
   const closed = endOfObject(text, at);
+  if (closed === TOO_DEEP) return { problem: TOO_DEEP, end: startOfNextRecord(text, at, lineEnd) };
   const parsed = closed === null ? null : parse(text.slice(at, closed));
   if (closed !== null && parsed && ("value" in parsed || closed <= lineEnd)) return { ...parsed, end: closed };
 
@@ -71,8 +70,8 @@ function readRecord(text: string, at: number, { lineEnd, inArray, firstOnLine }:
   return { problem, end: startOfNextRecord(text, at, lineEnd) };
 }
 
-/** Just past the bracket that closes the one at `at`, or null if none does. */
-function endOfObject(text: string, at: number): number | null {
+/** Just past the bracket that closes the one at `at`, or null if none does. The limit on depth keeps this linear. */
+function endOfObject(text: string, at: number): number | null | typeof TOO_DEEP {
   let depth = 0;
   STRING_OR_BRACKET.lastIndex = at;
   for (let match = STRING_OR_BRACKET.exec(text); match; match = STRING_OR_BRACKET.exec(text)) {
@@ -84,7 +83,7 @@ function endOfObject(text: string, at: number): number | null {
     }
     depth += match[0] === "{" || match[0] === "[" ? 1 : -1;
     if (depth === 0) return match.index + 1;
-    if (depth > MAX_DEPTH) return null;
+    if (depth > MAX_DEPTH) return TOO_DEEP;
   }
   return null;
 }
@@ -111,6 +110,8 @@ function startOfNextRecord(text: string, at: number, lineEnd: number): number {
 }
 
 function parse(text: string): Parsed {
+  const tooBig = whyTooBig(text);
+  if (tooBig) return { problem: tooBig };
   try {
     return { value: JSON.parse(text) };
   } catch (error) {

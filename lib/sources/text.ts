@@ -1,7 +1,7 @@
 export const MAX_ERROR_LENGTH = 2000;
 
 const SECRETS: readonly (readonly [RegExp, string])[] = [
-  [/(?<![A-Za-z0-9])(?:sk|pk|rk|gsk|xai|hf|r8|pplx|nvapi|fw|csk|gh[pousr])[-_][\w-]{8,}/g, "[masked]"],
+  [/(?<![A-Za-z0-9])(?:lwk|sk|pk|rk|gsk|xai|hf|r8|pplx|nvapi|fw|csk|gh[pousr])[-_][\w-]{8,}/g, "[masked]"],
   [/(?<![A-Za-z0-9])(?:AIza[\w-]{20,}|(?:AKIA|ASIA)[A-Z0-9]{16}|eyJ[\w-]{10,}\.[\w-]{10,}\.[\w-]*)/g, "[masked]"],
   [/\b(Bearer|Basic) +(?=[\w.~+/=-]*\d|[\w.~+/=-]{24})[\w.~+/=-]{8,}/gi, "$1 [masked]"],
   [/((?:api[_ -]?key|[?&]key|token|secret|password)\\?["']?\s{0,3}[:=]\s{0,3}\\?["']?)[\w.~+/=-]{16,}/gi, "$1[masked]"],

@@ -5,6 +5,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { childScript } from "@/lib/child-script";
 import { LegworkError } from "@/lib/errors";
+import { log } from "@/lib/log";
 
 export const CLUSTER_FOLDER = "postgres";
 
@@ -44,7 +45,7 @@ export async function startEmbedded(dataDir: string): Promise<EmbeddedServer> {
 
   function relaunchSoon(why: string): void {
     if (stopped) return;
-    console.error(why);
+    log.error(why);
     const relaunch = () => stopped || launch().catch((error: Error) => relaunchSoon(error.message));
     setTimeout(relaunch, RESTART_DELAY_MS).unref();
   }

@@ -1,4 +1,5 @@
 import type { Sql } from "postgres";
+import { log } from "@/lib/log";
 import { isDatabaseAway } from "../errors";
 
 const CHECK_EVERY_MS = 20_000;
@@ -19,10 +20,10 @@ export function scheduleVacuum(client: Sql, everyMs = CHECK_EVERY_MS): () => voi
     running = true;
     try {
       if ((await walPosition()) - vacuumedAt < AFTER_WAL_BYTES) return;
-      await client`vacuum (analyze) dispatches, attempts, events, records, prices, rates, ingest_errors`;
+      await client`vacuum (analyze)`;
       vacuumedAt = await walPosition();
     } catch (error) {
-      if (!isDatabaseAway(error)) console.error("Vacuuming the embedded database failed:", error);
+      if (!isDatabaseAway(error)) log.error({ error }, "vacuuming the embedded database failed");
     } finally {
       running = false;
     }

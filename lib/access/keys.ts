@@ -1,0 +1,103 @@
+import { createHash, randomBytes } from "node:crypto";
+import { and, desc, eq, isNull, sql } from "drizzle-orm";
+import type { Database } from "@/lib/db/database";
+import { keys, projects } from "@/lib/db/schema";
+import { writeProject } from "@/lib/db/write";
+import { LegworkError } from "@/lib/errors";
+import { log } from "@/lib/log";
+import { formatInstant } from "@/lib/wire/instant";
+import type { KeyReply, NewKeyReply } from "@/lib/wire/key";
+import type { KeyScope } from "./scopes";
+
+type KeyRow = typeof keys.$inferSelect;
+
+export interface KeyHolder {
+  project: string;
+  scope: KeyScope;
+  keyId: string;
+}
+
+const PREFIX = "lwk_";
+const SHAPE = new RegExp(`^${PREFIX}[0-9a-f]{48}$`);
+
+/** Writing the time of each use would make every read a write. */
+const USE_NOTED_EVERY_MS = 60_000;
+
+export function isKeyShaped(text: string): boolean {
+  return SHAPE.test(text);
+}
+
+/** The reply is the only place where the key itself ever appears. */
+export async function createKey(
+  db: Database,
+  projectId: number,
+  { name, scope }: Pick<KeyRow, "name" | "scope">,
+): Promise<NewKeyReply> {
+  const key = PREFIX + randomBytes(24).toString("hex");
+  const row: KeyRow = {
+    projectId,
+    id: randomBytes(6).toString("hex"),
+    name,
+    scope,
+    hash: hashOf(key),
+    lastFour: key.slice(-4),
+    createdAt: Date.now(),
+    lastUsedAt: null,
+    revokedAt: null,
+  };
+  await writeProject(db, projectId, "shared", (tx) => tx.insert(keys).values(row));
+  log.info({ project_id: projectId, key_id: row.id, scope }, "key created");
+  return { ...keyReply(row), key };
+}
+
+export async function listKeys(db: Database, projectId: number): Promise<KeyReply[]> {
+  const rows = await db.select().from(keys).where(eq(keys.projectId, projectId)).orderBy(desc(keys.createdAt));
+  return rows.map(keyReply);
+}
+
+/** The key stays in the list. Revoking it again changes nothing. */
+export async function revokeKey(db: Database, projectId: number, id: string): Promise<KeyReply> {
+  const [row] = await db
+    .update(keys)
+    .set({ revokedAt: sql`coalesce(${keys.revokedAt}, now())` })
+    .where(and(eq(keys.projectId, projectId), eq(keys.id, id)))
+    .returning();
+  // The id is not quoted, in case the key itself was given in its place.
+  if (!row) throw new LegworkError("not_found", "This project has no key with that id; `legwork keys` lists them.");
+  log.info({ project_id: projectId, key_id: id }, "key revoked");
+  return keyReply(row);
+}
+
+/** Looked up on every request and never cached, so that a revoked key stops at once in every process. */
+export async function holderOf(db: Database, key: string): Promise<KeyHolder | null> {
+  const isIt = and(eq(keys.hash, hashOf(key)), isNull(keys.revokedAt));
+  const [found] = await db
+    .select({ project: projects.name, scope: keys.scope, keyId: keys.id, lastUsedAt: keys.lastUsedAt })
+    .from(keys)
+    .innerJoin(projects, eq(projects.id, keys.projectId))
+    .where(isIt);
+  if (!found || found.project === null) return null;
+
+  const now = Date.now();
+  if (found.lastUsedAt === null || now - found.lastUsedAt > USE_NOTED_EVERY_MS) {
+    const noting = db.update(keys).set({ lastUsedAt: now }).where(isIt);
+    await noting.catch((error) => log.warn({ error }, "noting a key's use failed"));
+  }
+  return { project: found.project, scope: found.scope, keyId: found.keyId };
+}
+
+function hashOf(key: string): string {
+  return createHash("sha256").update(key).digest("hex");
+}
+
+function keyReply(row: KeyRow): KeyReply {
+  return {
+    id: row.id,
+    name: row.name,
+    scope: row.scope,
+    last_four: row.lastFour,
+    created_at: formatInstant(row.createdAt),
+    last_used_at: formatInstant(row.lastUsedAt),
+    revoked_at: formatInstant(row.revokedAt),
+  };
+}
