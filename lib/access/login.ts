@@ -3,22 +3,30 @@ import { and, eq, gt, lte, sql } from "drizzle-orm";
 import { getIronSession } from "iron-session";
 import type { Database } from "@/lib/db/database";
 import { logins } from "@/lib/db/schema";
-import { secretFrom } from "./password";
+import { LegworkError } from "@/lib/errors";
+import { log } from "@/lib/log";
+import { adminPassword, secretFrom } from "./password";
+import { type Guess, tryPassword } from "./throttle";
 
 const COOKIE = "legwork-login";
 const LIFETIME_S = 14 * 86_400;
 
-/** Sets the cookie on the response. */
-export async function logIn(db: Database, password: string, request: Request, response: Response): Promise<void> {
+/** Checks the password, and sets the cookie on the response. */
+export async function logIn(db: Database, guess: Omit<Guess, "door">, request: Request, response: Response) {
+  const password = requiredPassword();
+  if (!(await tryPassword(db, password, { ...guess, door: "login" }))) {
+    throw new LegworkError("unauthenticated", "That is not the password. It is the server's LEGWORK_ADMIN_PASSWORD.");
+  }
   const cookie = await cookieOf(password, request, response);
   cookie.id = randomUUID();
   await db.insert(logins).values({ id: cookie.id, expiresAt: Date.now() + LIFETIME_S * 1000 });
   await cookie.save();
+  log.info({ address: guess.address }, "logged in");
 }
 
 /** Ends the login itself, so that a copy of its cookie is worth nothing. */
-export async function logOut(db: Database, password: string, request: Request, response: Response): Promise<void> {
-  const cookie = await cookieOf(password, request, response);
+export async function logOut(db: Database, request: Request, response: Response): Promise<void> {
+  const cookie = await cookieOf(requiredPassword(), request, response);
   if (cookie.id) await db.delete(logins).where(eq(logins.id, cookie.id));
   cookie.destroy();
 }
@@ -31,6 +39,12 @@ export async function isLoggedIn(db: Database, password: string, request: Reques
 
 export async function forgetOldLogins(db: Database): Promise<void> {
   await db.delete(logins).where(lte(logins.expiresAt, sql`now()`));
+}
+
+function requiredPassword(): string {
+  const password = adminPassword();
+  if (password !== null) return password;
+  throw new LegworkError("invalid", "This server has no login. To have one, set LEGWORK_ADMIN_PASSWORD.");
 }
 
 function cookieOf(password: string, request: Request, response: Response) {

@@ -2,11 +2,13 @@ import { once } from "node:events";
 import { createServer, type RequestListener, type Server } from "node:http";
 import type { AddressInfo } from "node:net";
 import { LegworkError } from "@/lib/errors";
+import { send } from "@/lib/http/front-door";
 import { problem } from "@/lib/http/problem";
 
 /** Longer than the minute for which clients and proxies keep a connection, so they never reuse one as it closes. */
 const KEEP_ALIVE_MS = 65_000;
-const DRAIN_MS = 10_000;
+const DRAIN_MS = 25_000;
+const MAX_CONNECTIONS = 4096;
 
 export interface Listening {
   server: Server;
@@ -19,11 +21,12 @@ export interface Listening {
 
 /** Takes the port at once, so that a taken one is reported before the slow part of starting. */
 export async function listen(host: string, port: number): Promise<Listening> {
-  let answer: RequestListener = async (_request, response) => {
-    const reply = problem(503, "Legwork is still starting. Try again in a moment.");
-    response.writeHead(reply.status, Object.fromEntries(reply.headers)).end(await reply.text());
-  };
-  const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, (request, response) => answer(request, response));
+  let answer: RequestListener = (_request, response) =>
+    send(problem(503, "Legwork is still starting. Try again in a moment."), response);
+  // A backup may take any time to arrive. The front door drops a body that stalls.
+  const timeouts = { keepAliveTimeout: KEEP_ALIVE_MS, headersTimeout: 30_000, requestTimeout: 0 };
+  const server = createServer(timeouts, (request, response) => answer(request, response));
+  server.maxConnections = MAX_CONNECTIONS;
   try {
     await once(server.listen(port, host), "listening");
   } catch (error) {

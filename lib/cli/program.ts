@@ -1,7 +1,10 @@
 import { InvalidArgumentError, Option } from "commander";
 import { isLegworkError } from "@/lib/errors";
 import packageJson from "@/package.json";
+import { backupCommand, restoreCommand } from "./backup";
 import { command, EXIT } from "./command";
+import { keysCommand } from "./keys";
+import { rebuildCommand } from "./rebuild";
 import { type ServeOptions, serve } from "./serve";
 import { simulateCommand } from "./simulate";
 import type { Installation } from "./web-app";
@@ -13,7 +16,7 @@ export async function runCommandLine(installation: Installation, args: readonly 
     .command("serve")
     .description("run the dashboard and its API")
     .option("--port <number>", "the port to listen on; 0 picks a free one", parsePort, 4318)
-    .option("--host <host>", "the loopback address to listen on", "127.0.0.1")
+    .option("--host <host>", "the address to listen on; any but loopback needs LEGWORK_ADMIN_PASSWORD", "127.0.0.1")
     .addOption(
       new Option("--data <dir>", "the embedded database's directory, unused where DATABASE_URL is set")
         .env("LEGWORK_DATA")
@@ -23,6 +26,8 @@ export async function runCommandLine(installation: Installation, args: readonly 
     .action((options: ServeOptions) => serve(installation, options));
 
   program.addCommand(simulateCommand());
+  program.addCommand(keysCommand()).addCommand(backupCommand()).addCommand(restoreCommand());
+  program.addCommand(rebuildCommand());
 
   try {
     await program.parseAsync(args, { from: "user" });

@@ -1,12 +1,16 @@
 import { resolve } from "node:path";
+import { adminPassword } from "@/lib/access/password";
 import { databaseOn, serveFrom } from "@/lib/db/database";
 import { isFirstStart } from "@/lib/db/embedded/start";
-import { type DatabaseLocation, openDatabase } from "@/lib/db/open";
-import { LegworkError } from "@/lib/errors";
-import { isLoopback } from "@/lib/http/origin";
+import { connectTo, openDatabase } from "@/lib/db/open";
+import { watchReplica } from "@/lib/db/replica";
+import { frontDoor } from "@/lib/http/front-door";
 import { loadDemo } from "@/lib/ingest/demo";
+import { log } from "@/lib/log";
+import { startChores } from "@/lib/upkeep/chores";
 import { DEMO_PROJECT } from "@/lib/wire/project";
 import { listen } from "./listen";
+import { readSettings } from "./settings";
 import { type Installation, startWebApp } from "./web-app";
 
 export interface ServeOptions {
@@ -26,51 +30,52 @@ const EXAMPLE_RECEIPT = {
 };
 
 export async function serve(installation: Installation, options: ServeOptions): Promise<void> {
-  refuseUnprotected(options.host);
+  const { databaseUrl, readUrl, logLevel, proxies } = readSettings(options.host);
+  log.level = logLevel;
+  const replica = readUrl ? connectTo(readUrl, "DATABASE_READ_URL") : null;
   const listening = await listen(options.host, options.port);
 
-  const location = databaseLocation(options);
-  if ("dataDir" in location && isFirstStart(location.dataDir)) {
-    console.log(`Creating a database in ${location.dataDir}. This takes about ten seconds, the first time only.`);
+  const dataDir = resolve(options.data);
+  if (!databaseUrl && isFirstStart(dataDir)) {
+    console.log(`Creating a database in ${dataDir}. This takes about ten seconds, the first time only.`);
   }
-  const database = await openDatabase(location, installation.migrationsFolder);
+  const database = await openDatabase(databaseUrl ? { url: databaseUrl } : { dataDir }, installation.migrationsFolder);
+  const db = databaseOn(database.client);
   serveFrom(database.client);
+  const stopWatching = replica && (await watchReplica(replica.client));
+  const stopChores = startChores(db);
   onShutdown(async () => {
-    await listening.close();
-    await database.close();
+    await Promise.all([listening.close(), stopChores()]);
+    stopWatching?.();
+    await Promise.all([database.close(), replica?.close()]);
   });
 
   if (options.demo) {
     console.log("Loading the demo, a week of synthetic traffic.");
-    await loadDemo(databaseOn(database.client));
+    await loadDemo(db);
   }
-  listening.answerWith(await startWebApp(installation, listening.server));
-
-  const page = options.demo ? `${listening.url}/?project=${DEMO_PROJECT}` : listening.url;
-  const curl = `curl ${listening.url}/api/v1/ingest -d '${JSON.stringify(EXAMPLE_RECEIPT)}'`;
-  console.log(`\nLegwork is ready at ${page}\nData: ${database.description}\n\nSend it a receipt:\n  ${curl}\n`);
+  const app = await startWebApp(installation, listening.server);
+  listening.answerWith(frontDoor(app, { dev: installation.dev, proxies }));
+  console.log(welcome(listening.url, database.description, options.demo));
 }
 
-function refuseUnprotected(host: string): void {
-  if (!isLoopback(host)) {
-    throw new LegworkError("forbidden", `Legwork has no login, so it listens on loopback only, and not on ${host}.`);
-  }
-  if (process.env.LEGWORK_ADMIN_PASSWORD) {
-    throw new LegworkError("forbidden", "This version has no login and would ignore LEGWORK_ADMIN_PASSWORD; unset it.");
-  }
-}
-
-function databaseLocation({ data }: ServeOptions): DatabaseLocation {
-  const url = process.env.DATABASE_URL;
-  return url ? { url } : { dataDir: resolve(data) };
+function welcome(url: string, data: string, demo: boolean): string {
+  const page = demo ? `${url}/?project=${DEMO_PROJECT}` : url;
+  const [advice, header] = adminPassword()
+    ? ["Log in, make a key in Settings, and send it a receipt", ' -H "Authorization: Bearer $LEGWORK_KEY"']
+    : ["Send it a receipt", ""];
+  const curl = `curl ${url}/api/v1/ingest${header} -d '${JSON.stringify(EXAMPLE_RECEIPT)}'`;
+  return `\nLegwork is ready at ${page}\nData: ${data}\n\n${advice}:\n  ${curl}\n`;
 }
 
 function onShutdown(close: () => Promise<void>): void {
   let closing = false;
   // npm passes a signal on to its script, which may already have had it from the terminal.
-  const shutDown = () => {
-    if (!closing) close().finally(() => process.exit());
+  const shutDown = (signal: string) => {
+    if (closing) return;
     closing = true;
+    log.info({ signal }, "finishing the requests in flight, then stopping");
+    close().finally(() => process.exit());
   };
   process.on("SIGINT", shutDown).on("SIGTERM", shutDown);
 }

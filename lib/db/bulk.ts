@@ -1,6 +1,22 @@
 import { type Column, getTableColumns, type SQL, sql } from "drizzle-orm";
 import type { PgTable } from "drizzle-orm/pg-core";
 
+/** A statement's rows are in memory several times over while it is built, so a long list goes in slices. */
+const SLICE_SIZE = 2000;
+
+/** Consecutive slices, each ending with the item that fills it. */
+export function* slices<Item>(items: readonly Item[], sizeOf: (item: Item) => number = () => 1): Generator<Item[]> {
+  let [slice, size]: [Item[], number] = [[], 0];
+  for (const item of items) {
+    slice.push(item);
+    size += sizeOf(item);
+    if (size < SLICE_SIZE) continue;
+    yield slice;
+    [slice, size] = [[], 0];
+  }
+  if (slice.length > 0) yield slice;
+}
+
 /** A list as one parameter, however long it is. */
 export function textArray(values: readonly (string | null)[]): SQL {
   return sql`${sql.param(values)}::text[]`;

@@ -13,8 +13,18 @@ export async function projectIdOf(db: Database, name: string): Promise<number> {
 
 export async function existingProjectId(db: Database, name: string): Promise<number> {
   const id = await projectIdOf(db, name);
-  if (id !== NO_PROJECT) return id;
-  throw new LegworkError("not_found", `There is no project ${name}; GET /api/v1/projects lists them.`);
+  if (id === NO_PROJECT) throw noSuchProject(name);
+  return id;
+}
+
+export function noSuchProject(name: string): LegworkError {
+  return new LegworkError("not_found", `There is no project ${name}; GET /api/v1/projects lists them.`);
+}
+
+export async function createProject(db: Database, name: string): Promise<void> {
+  const created = await db.insert(projects).values({ name }).onConflictDoNothing().returning();
+  if (created.length === 0)
+    throw new LegworkError("conflict", `There is already a project ${name}; choose another name.`);
 }
 
 /** The project's id. A write creates the project that it names. */

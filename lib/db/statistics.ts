@@ -19,6 +19,10 @@ export async function noteGrowth(db: Database, projectId: number, records: numbe
   if (project.records < project.refreshAt) return;
 
   project.refreshAt = 2 * project.records;
+  await refreshStatistics(db);
+}
+
+export async function refreshStatistics(db: Database): Promise<void> {
   try {
     await db.execute(sql`analyze (skip_locked) dispatches, attempts, events, records`);
   } catch (error) {

@@ -11,7 +11,7 @@ const MIB = 2 ** 20;
 
 /** For records, before and after gzip. */
 export const MAX_BODY_BYTES = 64 * MIB;
-/** For any other body: a price, a policy, a login. */
+/** For any other body: a price, a policy. */
 const MAX_SETTING_BYTES = MIB;
 
 /** The body as text, whatever the headers say: gzip or not, UTF-8, or UTF-16 with a byte-order mark. */
@@ -78,6 +78,7 @@ function parsed(text: string): unknown {
 }
 
 function tooLarge(maxBytes: number): LegworkError {
+  const limit = maxBytes < MIB ? `${maxBytes} bytes` : `${maxBytes / MIB} MiB`;
   const fix = maxBytes === MAX_BODY_BYTES ? "; send it in smaller parts" : "";
-  return new LegworkError("too_large", `The body is over ${maxBytes / MIB} MiB, before or after gzip${fix}.`);
+  return new LegworkError("too_large", `The body is over ${limit}, before or after gzip${fix}.`);
 }

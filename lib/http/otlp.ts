@@ -1,7 +1,8 @@
 import { z } from "zod";
 import { LegworkError } from "@/lib/errors";
+import { TOO_MANY_VALUES } from "@/lib/sources/json-size";
 import { spansIn } from "@/lib/sources/otlp/envelope";
-import { decodeRequest, encodeReply } from "@/lib/sources/otlp/protobuf";
+import { decodeRequest, encodeReply, hasTooManyValues } from "@/lib/sources/otlp/protobuf";
 import type { JsonObject } from "@/lib/sources/source";
 import type { Piece } from "@/lib/sources/split";
 import type { IngestReply } from "@/lib/wire/ingest";
@@ -26,13 +27,14 @@ export async function readSpans(request: Request): Promise<Piece[]> {
 
 function decoded(bytes: Uint8Array): object {
   try {
-    return decodeRequest(bytes);
+    if (!hasTooManyValues(bytes)) return decodeRequest(bytes);
   } catch (error) {
     throw new LegworkError(
       "invalid",
       `The body is not an OTLP trace export in protobuf (${(error as Error).message}).`,
     );
   }
+  throw new LegworkError("too_large", `The export is ${TOO_MANY_VALUES}; send fewer spans at a time.`);
 }
 
 /** Rejected spans make a partial success, which a client must not send again. */

@@ -2,6 +2,7 @@ import type { Access } from "@/lib/access/scopes";
 import { type Database, servedDatabase } from "@/lib/db/database";
 import { laggingDatabase } from "@/lib/db/replica";
 import { LegworkError } from "@/lib/errors";
+import { storable } from "@/lib/sources/text";
 import { shown } from "@/lib/sources/validate";
 import { MAY_LAG_HEADER } from "@/lib/wire/access";
 import { DEFAULT_PROJECT, PROJECT_NAME, PROJECT_NAME_RULE } from "@/lib/wire/project";
@@ -15,7 +16,7 @@ export interface Call<Params> {
   db: Database;
   /** The project's name. */
   project: string;
-  /** The project that the key or the query names. Null where the owner names none. */
+  /** The project that the key, the path or the query names. Null where the owner names none. */
   namedProject: string | null;
   /** Null on an open route. */
   caller: Caller | null;
@@ -28,7 +29,7 @@ export interface Call<Params> {
  * Makes a route handler: it checks the caller, picks the project and the database, and turns errors into problems.
  * Nothing else hands a route the database, so none can read without having been authorised.
  */
-export function route<Params = Record<string, never>>(
+export function route<Params extends Record<string, string> = Record<string, never>>(
   { access }: { access: Access },
   handle: (call: Call<Params>) => Promise<Response>,
 ) {
@@ -37,11 +38,12 @@ export function route<Params = Record<string, never>>(
       refuseForeignPages(request);
       const caller = access === "open" ? null : await authorise(servedDatabase(), request, access);
       const query = new URL(request.url).searchParams;
-      const namedProject = projectFor(caller, projectIn(query));
+      const params = await readParams(context.params);
+      const namedProject = projectFor(caller, projectIn(query, params.project));
       query.delete("project");
       const db = access === "read" && mayLag(request) ? laggingDatabase() : servedDatabase();
       const project = namedProject ?? DEFAULT_PROJECT;
-      return await handle({ request, db, project, namedProject, caller, query, params: await context.params });
+      return await handle({ request, db, project, namedProject, caller, query, params });
     } catch (error) {
       return problemFor(error);
     } finally {
@@ -56,8 +58,16 @@ function mayLag({ method, headers }: Request): boolean {
   return said === null ? method === "POST" : said === "true";
 }
 
-function projectIn(query: URLSearchParams): string | null {
-  const [name = null, ...others] = query.getAll("project");
+/** Postgres would refuse a NUL, and no id holds one. */
+async function readParams<Params extends Record<string, string>>(given: Promise<Params>): Promise<Params> {
+  const entries = Object.entries((await given) ?? {}).map(([name, value]) => [name, storable(value)]);
+  return Object.fromEntries(entries);
+}
+
+function projectIn(query: URLSearchParams, inPath: string | undefined): string | null {
+  const asked = query.getAll("project");
+  if (inPath !== undefined && !asked.includes(inPath)) asked.push(inPath);
+  const [name = null, ...others] = asked;
   if (others.length > 0) throw new LegworkError("invalid", "project: may be given only once.");
   if (name === null || PROJECT_NAME.test(name)) return name;
   throw new LegworkError("invalid", `project: expected ${PROJECT_NAME_RULE}, got ${shown(name)}.`);

@@ -1,3 +1,4 @@
+import { slices } from "@/lib/db/bulk";
 import type { ReadLine } from "@/lib/sources/read-body";
 
 /** `conflict`: the id is known, with other content. */
@@ -25,7 +26,8 @@ export async function claim<Line extends ReadLine>(
   const firsts = new Map(lines.toReversed().map((line) => [table.keyOf(line).key, line]));
   // In order of key, so that two overlapping batches cannot each wait for a row that the other has inserted.
   const candidates = [...firsts].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, line]) => line);
-  const inserted = new Set(await table.insert(candidates));
+  const inserted = new Set<string>();
+  for (const slice of slices(candidates)) for (const key of await table.insert(slice)) inserted.add(key);
 
   const known = candidates.filter((line) => !inserted.has(table.keyOf(line).key));
   const standing = [...candidates.map(table.keyOf), ...(known.length > 0 ? await table.stored(known) : [])];

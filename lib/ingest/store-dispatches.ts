@@ -1,6 +1,6 @@
 import { and, eq, sql } from "drizzle-orm";
 import { toAttemptRow } from "@/lib/db/attempt-rows";
-import { insertNew, isAnyOf } from "@/lib/db/bulk";
+import { insertNew, isAnyOf, slices } from "@/lib/db/bulk";
 import { attempts, dispatches } from "@/lib/db/schema";
 import type { Dispatch } from "@/lib/ledger/dispatch";
 import type { ReadLine } from "@/lib/sources/read-body";
@@ -34,6 +34,14 @@ export function storeReceipts(batch: Batch, lines: readonly ReadLine<DispatchRea
 
 /** Stores the dispatches whose ids are free, with their attempts priced, and returns those ids. */
 export async function insertDispatches(batch: Batch, given: readonly NewDispatch[]): Promise<string[]> {
+  const ids: string[] = [];
+  for (const slice of slices(given, ({ dispatch }) => Math.max(1, dispatch.attempts.length))) {
+    ids.push(...(await insertSlice(batch, slice)));
+  }
+  return ids;
+}
+
+async function insertSlice(batch: Batch, given: readonly NewDispatch[]): Promise<string[]> {
   const { tx, projectId, receivedAt, pricer } = batch;
   const rows = given.map(({ dispatch, digest, groupKey = null }) => ({
     ...dispatch,

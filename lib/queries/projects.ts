@@ -1,21 +1,38 @@
-import { asc, isNotNull, sql } from "drizzle-orm";
+import { asc, eq, isNotNull, type SQL, sql } from "drizzle-orm";
 import type { Database } from "@/lib/db/database";
+import { noSuchProject } from "@/lib/db/projects";
 import { dispatches, projects } from "@/lib/db/schema";
 import { formatInstant } from "@/lib/wire/instant";
 import type { ProjectReply } from "@/lib/wire/project";
 
-export async function listProjects(db: Database): Promise<ProjectReply[]> {
+export function listProjects(db: Database): Promise<ProjectReply[]> {
+  return projectsWhere(db, isNotNull(projects.name));
+}
+
+export async function findProject(db: Database, name: string): Promise<ProjectReply> {
+  const [project] = await projectsWhere(db, eq(projects.name, name));
+  if (!project) throw noSuchProject(name);
+  return project;
+}
+
+async function projectsWhere(db: Database, condition: SQL): Promise<ProjectReply[]> {
   const start = (extreme: "min" | "max") =>
     sql`(select ${sql.raw(extreme)}(started_at) from dispatches where project_id = projects.id)`.mapWith(
       dispatches.startedAt,
     );
   const rows = await db
-    .select({ name: sql<string>`${projects.name}`, first: start("min"), last: start("max") })
+    .select({
+      name: sql<string>`${projects.name}`,
+      days: projects.retentionDays,
+      first: start("min"),
+      last: start("max"),
+    })
     .from(projects)
-    .where(isNotNull(projects.name))
+    .where(condition)
     .orderBy(asc(projects.name));
-  return rows.map(({ name, first, last }) => ({
+  return rows.map(({ name, days, first, last }) => ({
     name,
+    retention_days: days,
     first_started_at: formatInstant(first),
     last_started_at: formatInstant(last),
   }));

@@ -20,14 +20,18 @@ export interface SeriesOptions {
 }
 
 const BUCKET_MS: Record<SeriesBucket, number> = { minute: 60_000, "15m": 900_000, hour: 3_600_000, day: 86_400_000 };
-const MAX_FILLED_BUCKETS = 20_000;
+const BUCKETS = {
+  most: 20_000,
+  refusal: "The series would have over 20,000 buckets; choose a longer bucket or a shorter range.",
+};
 const INVALID_PARAMETER = "22023";
 
 /** Totals over time, by each dispatch's start, oldest first. Hours and days are those of the time zone. */
 export function series(db: Database, scope: Scope, options: SeriesOptions): Promise<SeriesRow[]> {
   return inZone(options.tz, async () => {
     const empty = options.fill ? await bucketsIn(db, scope.filter, options) : [];
-    const groups = await totalsBy(db, scope, { of: "dispatch", values: [startOf(dispatches.startedAt, options)] });
+    const values = [startOf(dispatches.startedAt, options)];
+    const groups = await totalsBy(db, scope, { of: "dispatch", values }, BUCKETS);
     const byStart = new Map([
       ...empty.map((startMs) => [startMs, totalsFrom([])] as const),
       ...groups.map(({ key, totals }) => [Number(key[0]), totals] as const),
@@ -74,10 +78,7 @@ function startOf(time: Column | SQL, { bucket, tz }: SeriesOptions): SQL {
 async function bucketsIn(db: Database, { from, to }: Filter, options: SeriesOptions): Promise<number[]> {
   if (from === null || to === null) throw new LegworkError("invalid", "fill: needs both from and to.");
   const bucketMs = BUCKET_MS[options.bucket];
-  if ((to - from) / bucketMs > MAX_FILLED_BUCKETS) {
-    const fix = "choose a longer bucket or a shorter range";
-    throw new LegworkError("invalid", `fill: the range has more than ${MAX_FILLED_BUCKETS} buckets; ${fix}.`);
-  }
+  if ((to - from) / bucketMs > BUCKETS.most) throw new LegworkError("invalid", BUCKETS.refusal);
   if (from === to) return [];
   // Half a bucket at a time, so that one which a change of clocks has shortened is not stepped over.
   const stepMs = bucketMs / 2;

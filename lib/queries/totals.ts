@@ -1,6 +1,7 @@
 import { and, type Column, type SQL, sql } from "drizzle-orm";
 import { type Database, readTogether } from "@/lib/db/database";
 import { attempts, dispatches } from "@/lib/db/schema";
+import { LegworkError } from "@/lib/errors";
 import type { Totals } from "@/lib/wire/totals";
 import { attemptCondition, dispatchCondition, OF_DISPATCH, selectedDispatches } from "./conditions";
 import type { Scope } from "./scope";
@@ -32,15 +33,28 @@ export async function summary(db: Database, scope: Scope): Promise<Totals> {
   return all?.totals ?? totalsFrom([], undefined);
 }
 
+export interface GroupLimit {
+  most: number;
+  refusal: string;
+}
+
+const ANY_GROUPS: GroupLimit = { most: 100_000, refusal: "The reply would have over 100,000 rows; narrow the filter." };
+
 /** Totals for each group that has a dispatch. A dispatch counts in every group that one of its attempts is in. */
-export async function totalsBy(db: Database, scope: Scope, grouping: Grouping): Promise<GroupTotals[]> {
+export async function totalsBy(
+  db: Database,
+  scope: Scope,
+  grouping: Grouping,
+  limit = ANY_GROUPS,
+): Promise<GroupTotals[]> {
   const names = grouping.values.map((_, index) => `key_${index}` as const);
   const aliased = grouping.values.map((value, index) => sql`${value} as ${sql.raw(`key_${index}`)}`);
   const keys = { selected: sql.join(aliased, sql`, `), names: sql.raw(names.join(", ")) };
-  const [counts, sums] = await readTogether(db, async (tx) => [
-    await tx.execute<Keyed & DispatchCount>(countDispatches(scope, grouping, keys)),
-    await tx.execute<Keyed & AttemptSums>(sumAttempts(scope, keys)),
-  ]);
+  const [counts, sums] = await readTogether(db, async (tx) => {
+    const summed = await tx.execute<Keyed & AttemptSums>(sql`${sumAttempts(scope, keys)} limit ${limit.most + 1}`);
+    if (summed.length > limit.most) throw new LegworkError("invalid", limit.refusal);
+    return [await tx.execute<Keyed & DispatchCount>(countDispatches(scope, grouping, keys)), summed];
+  });
 
   const idOf = (row: Keyed) => JSON.stringify(names.map((name) => row[name]));
   const sumsById = new Map(sums.map((row) => [idOf(row), row]));

@@ -9,7 +9,7 @@ export interface Assembled {
 }
 
 /** Assembles every group that has a member here. The parts must include those groups' links and context. */
-export function assembleAll(parts: readonly Part[]): Assembled[] {
+export function* assembleAll(parts: readonly Part[]): Generator<Assembled> {
   const groups = new Map<string, Part[]>();
   const contexts = new Map<string, Part[]>();
   const links = new Map<string, Part>();
@@ -19,12 +19,12 @@ export function assembleAll(parts: readonly Part[]): Assembled[] {
     if (part.role === "link" || part.role === "spare") links.set(`${part.source}/${part.id}`, part);
   }
 
-  return [...groups].flatMap(([groupKey, members]) => {
+  for (const [groupKey, members] of groups) {
     const [{ source, sessionId }] = members as [Part];
     const own = [...members, ...members.flatMap((member) => linksAbove(member, links))];
     const dispatches = sourceNamed(source)?.assemble?.(own, contexts.get(`${source}/${sessionId}`) ?? []) ?? [];
-    return dispatches.map((dispatch) => ({ groupKey, dispatch }));
-  });
+    yield* dispatches.map((dispatch) => ({ groupKey, dispatch }));
+  }
 }
 
 function append<Item>(lists: Map<string, Item[]>, key: string, item: Item): void {

@@ -70,7 +70,7 @@ export function dispatchesIn(text: string, defaults: Partial<Defaults> = {}, arr
   if (error) throw new RecordError(error.path, `line ${error.line}, ${error.path}: ${error.message}`);
   const whole = lines.flatMap(({ reading }) => (reading.kind === "dispatch" ? [reading.dispatch] : []));
   const parts = lines.flatMap(({ reading }) => (reading.kind === "part" ? [reading.part] : []));
-  return [...whole, ...assembleAll(parts).map(({ dispatch }) => dispatch)];
+  return [...whole, ...Array.from(assembleAll(parts), ({ dispatch }) => dispatch)];
 }
 
 /** A batch's records all have the batch's line. */

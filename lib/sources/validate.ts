@@ -51,9 +51,13 @@ function messageFor(issue: z.core.$ZodRawIssue): string | undefined {
   }
 }
 
+// Without the second, a list of a million bad entries would make a million errors. It is internal to zod, so a test
+// watches it.
+const PARSING = { error: messageFor, abortEarly: true };
+
 /** Parses a value, or throws a `RecordError` for its first fault. */
 export function validate<Schema extends z.ZodType>(schema: Schema, value: unknown): z.output<Schema> {
-  const result = schema.safeParse(value, { error: messageFor });
+  const result = schema.safeParse(value, PARSING);
   if (result.success) return result.data;
   const [issue] = result.error.issues;
   throw new RecordError(issue?.path.join(".") ?? "", issue?.message ?? "not valid");

@@ -4,4 +4,4 @@ function notFound(request: Request): Response {
   return problem(404, `There is no route ${new URL(request.url).pathname}; docs/api.md lists them.`);
 }
 
-export { notFound as DELETE, notFound as GET, notFound as POST, notFound as PUT };
+export { notFound as DELETE, notFound as GET, notFound as PATCH, notFound as POST, notFound as PUT };

@@ -1,3 +1,4 @@
+import { hold } from "@/lib/http/capacity";
 import { exportTraces } from "@/lib/http/operations/ingest";
 import { asOtlpError, exportResponse, readSpans } from "@/lib/http/otlp";
 import { readDefaults } from "@/lib/http/query";
@@ -6,7 +7,8 @@ import { ingest } from "@/lib/ingest/ingest";
 
 const exportSpans = route(exportTraces, async ({ request, db, project, query }) => {
   const defaults = readDefaults(query, exportTraces);
-  return exportResponse(request, await ingest(db, project, await readSpans(request), defaults));
+  const reply = await ingest(db, project, await readSpans(request), defaults, (share) => hold(request, share));
+  return exportResponse(request, reply);
 });
 
 export const POST: typeof exportSpans = async (request, context) => {

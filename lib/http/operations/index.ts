@@ -1,3 +1,4 @@
+import * as access from "./access";
 import * as analysis from "./analysis";
 import * as ingest from "./ingest";
 import * as ledger from "./ledger";
@@ -7,6 +8,7 @@ import * as projects from "./projects";
 import * as server from "./server";
 import * as simulate from "./simulate";
 import * as totals from "./totals";
+import * as upkeep from "./upkeep";
 
 /** Every operation, under the heading that the document gives it. These files export nothing else. */
 export const SUBJECTS: Record<string, Record<string, Operation>> = {
@@ -17,5 +19,7 @@ export const SUBJECTS: Record<string, Record<string, Operation>> = {
   Simulator: simulate,
   Prices: prices,
   Projects: projects,
+  Access: access,
+  Upkeep: upkeep,
   Server: server,
 };

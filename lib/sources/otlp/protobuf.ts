@@ -1,4 +1,5 @@
 import protobuf from "protobufjs";
+import { MAX_VALUES } from "../json-size";
 
 // The part of OTLP's trace schema that Legwork reads, by field number. Decoding skips the rest. An array holds plain
 // values only, so no message can nest without end.
@@ -28,11 +29,33 @@ const { root } = protobuf.parse(`
   message Status { int32 code = 1; string message = 2; }
 `);
 
+const LENGTH_DELIMITED = 2;
+
 const request = root.lookupType("Request");
 
 /** An export request in the shape of its JSON form, except that ids are bytes. It throws if the bytes are not one. */
 export function decodeRequest(bytes: Uint8Array): object {
   return { resourceSpans: [], ...request.toObject(request.decode(bytes), { longs: String }) };
+}
+
+/** Whether decoding would make too many objects: an empty message takes two bytes to send. */
+export function hasTooManyValues(bytes: Uint8Array): boolean {
+  const reader = protobuf.Reader.create(bytes);
+  let values = 0;
+
+  function count(type: protobuf.Type, end: number): void {
+    while (reader.pos < end && values <= MAX_VALUES) {
+      const tag = reader.uint32();
+      const inner = type.fieldsById[tag >>> 3]?.resolve().resolvedType;
+      if (inner instanceof protobuf.Type && (tag & 7) === LENGTH_DELIMITED) {
+        values += 1;
+        const length = reader.uint32();
+        count(inner, reader.pos + length);
+      } else reader.skipType(tag & 7);
+    }
+  }
+  count(request, bytes.length);
+  return values > MAX_VALUES;
 }
 
 export function encodeReply(type: "Response" | "Status", reply: object): Uint8Array<ArrayBuffer> {

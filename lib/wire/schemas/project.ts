@@ -4,6 +4,7 @@ import { text, time } from "./values";
 export const projectSchema = z
   .object({
     name: text,
+    retention_days: z.int().min(1).nullable().describe("Older data is deleted. Null keeps everything."),
     first_started_at: time.nullable().describe("The start of its first dispatch. Null while it has none."),
     last_started_at: time.nullable().describe("The start of its last dispatch. Null while it has none."),
   })

@@ -1,4 +1,5 @@
 import { readText } from "@/lib/http/body";
+import { hold } from "@/lib/http/capacity";
 import { ingestRecords } from "@/lib/http/operations/ingest";
 import { problem } from "@/lib/http/problem";
 import { readDefaults } from "@/lib/http/query";
@@ -8,7 +9,8 @@ import { splitRecords } from "@/lib/sources/split";
 
 export const POST = route(ingestRecords, async ({ request, db, project, query }) => {
   const defaults = readDefaults(query, ingestRecords);
-  const reply = await ingest(db, project, splitRecords(await readText(request)), defaults);
+  const pieces = splitRecords(await readText(request));
+  const reply = await ingest(db, project, pieces, defaults, (share) => hold(request, share));
 
   const [first] = reply.errors;
   if (!first || reply.accepted + reply.duplicates + reply.skipped > 0) return Response.json(reply);

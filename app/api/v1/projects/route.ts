@@ -1,9 +1,18 @@
-import { getProjects } from "@/lib/http/operations/projects";
+import { createProject } from "@/lib/db/projects";
+import { readJson } from "@/lib/http/body";
+import { addProject, getProjects } from "@/lib/http/operations/projects";
 import { readOptions } from "@/lib/http/query";
 import { route } from "@/lib/http/route";
-import { listProjects } from "@/lib/queries/projects";
+import { findProject, listProjects } from "@/lib/queries/projects";
 
-export const GET = route(getProjects, async ({ db, query }) => {
+export const GET = route(getProjects, async ({ db, caller, project, query }) => {
   readOptions(query, getProjects);
-  return Response.json({ rows: await listProjects(db) });
+  return Response.json({ rows: caller === "owner" ? await listProjects(db) : [await findProject(db, project)] });
+});
+
+export const POST = route(addProject, async ({ request, db, query }) => {
+  readOptions(query, addProject);
+  const { name } = await readJson(request, addProject.body);
+  await createProject(db, name);
+  return Response.json(await findProject(db, name));
 });

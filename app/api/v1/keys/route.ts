@@ -1,0 +1,17 @@
+import { createKey, listKeys } from "@/lib/access/keys";
+import { ensureProject, projectIdOf } from "@/lib/db/projects";
+import { readJson } from "@/lib/http/body";
+import { addKey, getKeys } from "@/lib/http/operations/access";
+import { readOptions } from "@/lib/http/query";
+import { route } from "@/lib/http/route";
+
+export const GET = route(getKeys, async ({ db, project, query }) => {
+  readOptions(query, getKeys);
+  return Response.json({ rows: await listKeys(db, await projectIdOf(db, project)) });
+});
+
+export const POST = route(addKey, async ({ request, db, project, query }) => {
+  readOptions(query, addKey);
+  const wanted = await readJson(request, addKey.body);
+  return Response.json(await createKey(db, await ensureProject(db, project), wanted));
+});

@@ -1,0 +1,61 @@
+import { promisify } from "node:util";
+import { gzip } from "node:zlib";
+import { and, asc, eq, getTableName, isNotNull, sql } from "drizzle-orm";
+import type { PgTable } from "drizzle-orm/pg-core";
+import { type Database, readTogether } from "@/lib/db/database";
+import { PROJECT_TABLES } from "@/lib/db/project-tables";
+import { projects } from "@/lib/db/schema";
+import { refuseNewer, SCHEMA_VERSION, storedVersion } from "@/lib/db/version";
+import { FORMAT, rowsLine } from "./format";
+import { spooled } from "./spool";
+
+const PAGE_ROWS = 1000;
+/** So that a line of the largest rows is still small enough to restore. */
+const LINE_CHARACTERS = 2_000_000;
+
+/** Everything in the database at one moment, or the part of the project with this id. */
+export function backup(db: Database, only: number | null): AsyncGenerator<Uint8Array> {
+  return spooled((write) =>
+    readTogether(db, async (tx) => {
+      // Gzip members may follow one another, and read as one stream.
+      for await (const line of linesOf(tx, only)) await write(await promisify(gzip)(line));
+    }),
+  );
+}
+
+async function* linesOf(tx: Database, only: number | null): AsyncGenerator<string> {
+  refuseNewer(await storedVersion(tx));
+  yield `${JSON.stringify({ format: FORMAT, schema: SCHEMA_VERSION, created_at: new Date() })}\n`;
+  const wanted = and(isNotNull(projects.name), only === null ? undefined : eq(projects.id, only));
+  let total = 0;
+  for (const { id, name, retentionDays } of await tx.select().from(projects).where(wanted).orderBy(asc(projects.id))) {
+    yield `${JSON.stringify({ project: name, retention_days: retentionDays })}\n`;
+    for (const table of PROJECT_TABLES) {
+      for await (const rows of pagesOf(tx, table, id)) {
+        total += rows.length;
+        yield rowsLine(getTableName(table), `[${rows.join(",")}]`);
+      }
+    }
+  }
+  yield `${JSON.stringify({ end: true, rows: total })}\n`;
+}
+
+async function* pagesOf(tx: Database, table: PgTable, projectId: number): AsyncGenerator<string[]> {
+  await tx.execute(sql`
+    declare backup no scroll cursor for
+    select (to_jsonb(stored) - 'project_id')::text as row from ${table} as stored where project_id = ${projectId}`);
+  let [page, characters]: [string[], number] = [[], 0];
+  for (let more = true; more; ) {
+    const fetched = await tx.execute<{ row: string }>(sql.raw(`fetch ${PAGE_ROWS} from backup`));
+    more = fetched.length === PAGE_ROWS;
+    for (const { row } of fetched) {
+      page.push(row);
+      characters += row.length;
+      if (characters < LINE_CHARACTERS) continue;
+      yield page;
+      [page, characters] = [[], 0];
+    }
+  }
+  if (page.length > 0) yield page;
+  await tx.execute(sql`close backup`);
+}

@@ -1,0 +1,22 @@
+import type { Command } from "commander";
+import type { RebuildReply } from "@/lib/wire/upkeep";
+import { command, fail } from "./command";
+import { requestJson, type Server, serverOptions } from "./server";
+import { count } from "./text";
+
+export function rebuildCommand(): Command {
+  return command("rebuild", { "Server:": serverOptions() })
+    .description("assemble a project's dispatches again from its stored lines and spans, as after an upgrade")
+    .action((server: Server) => rebuild(server).catch(fail));
+}
+
+async function rebuild(server: Server): Promise<void> {
+  let [groups, changed, cursor]: [number, number, string | null] = [0, 0, null];
+  do {
+    const parts = { query: cursor === null ? undefined : { cursor }, expect: "groups" as const };
+    const batch: RebuildReply = await requestJson<RebuildReply>(server, "POST", "/api/v1/rebuild", parts);
+    [groups, changed, cursor] = [groups + batch.groups, changed + batch.changed, batch.next_cursor];
+    if (process.stderr.isTTY) process.stderr.write(cursor === null ? "\r\u001b[K" : `\r${count(groups)} so far`);
+  } while (cursor !== null);
+  console.log(`Turns and traces assembled again: ${count(groups)}. Dispatches changed: ${count(changed)}.`);
+}

@@ -1,0 +1,82 @@
+import type { IncomingMessage, RequestListener, ServerResponse } from "node:http";
+import { LegworkError } from "@/lib/errors";
+import { log } from "@/lib/log";
+import { scrubbed } from "@/lib/sources/text";
+import { noteAddress } from "./address";
+import { overloaded } from "./capacity";
+import { pageGate } from "./page-gate";
+import { problemFor } from "./problem";
+import { setSecurityHeaders } from "./security-headers";
+
+export const MAX_IN_FLIGHT = 256;
+
+/** A body that stops arriving for this long gives up its place. */
+const STALL_MS = 30_000;
+/** Closing at once on a body that is still coming would reset the connection before its sender had read the reply. */
+const LINGER_MS = 2000;
+
+/** These check their own callers, in `route`. */
+const API = /^\/(api\/|v1\/traces$)/;
+
+export interface DoorSettings {
+  dev: boolean;
+  /** How many proxies stand between callers and this server. */
+  proxies: number;
+}
+
+/** What every request passes through before the web app: headers, the log, admission, and the gate on pages. */
+export function frontDoor(app: RequestListener, { dev, proxies }: DoorSettings): RequestListener {
+  let inFlight = 0;
+
+  async function admit(incoming: IncomingMessage, response: ServerResponse): Promise<void> {
+    if (inFlight > MAX_IN_FLIGHT) throw overloaded();
+    const url = URL.parse(`http://legwork${incoming.url}`);
+    if (!url || !incoming.url?.startsWith("/")) throw new LegworkError("invalid", "The request's target is no path.");
+    if (API.test(url.pathname)) {
+      response.setHeader("cache-control", "no-store");
+      return app(incoming, response);
+    }
+    const refusal = await pageGate(headOf(incoming, url));
+    return refusal ? send(refusal, response) : app(incoming, response);
+  }
+
+  return (incoming, response) => {
+    inFlight += 1;
+    response.once("close", () => {
+      inFlight -= 1;
+    });
+    logWhenDone(incoming, response, noteAddress(incoming, proxies));
+    dropUnfinishedBody(incoming, response);
+    setSecurityHeaders(incoming, response, dev);
+    admit(incoming, response).catch((error) => send(problemFor(error), response));
+  };
+}
+
+export async function send(reply: Response, response: ServerResponse): Promise<void> {
+  if (response.headersSent) response.destroy();
+  else response.writeHead(reply.status, Object.fromEntries(reply.headers)).end(await reply.text());
+}
+
+function headOf({ headers, method }: IncomingMessage, url: URL): Request {
+  const pairs = Object.entries(headers).map(([name, value]): [string, string] => [name, String(value)]);
+  return new Request(url, { headers: pairs, method: method === "GET" || method === "HEAD" ? "GET" : "POST" });
+}
+
+function dropUnfinishedBody(incoming: IncomingMessage, response: ServerResponse): void {
+  const { socket } = incoming;
+  const dropIfUnfinished = () => incoming.complete || socket.destroy();
+  response.setTimeout(STALL_MS, dropIfUnfinished);
+  response.once("finish", () => incoming.complete || setTimeout(dropIfUnfinished, LINGER_MS).unref());
+}
+
+/** No query and no header is logged: they may hold keys, or what someone searched for. */
+function logWhenDone({ method, url = "" }: IncomingMessage, response: ServerResponse, address: string): void {
+  const startedAt = performance.now();
+  response.once("close", () => {
+    const status = response.headersSent ? response.statusCode : null;
+    const level = status !== null && status >= 400 ? "warn" : "debug";
+    if (!log.isLevelEnabled(level)) return;
+    const path = scrubbed(url.split("?", 1).join());
+    log[level]({ method, path, status, address, duration_ms: Math.round(performance.now() - startedAt) }, "request");
+  });
+}

@@ -1,0 +1,48 @@
+import { z } from "zod";
+import { flag } from "@/lib/sources/fields";
+import { storable } from "@/lib/sources/text";
+import { deletedSessionSchema, rebuildSchema, restoredProjectSchema } from "@/lib/wire/schemas/upkeep";
+import { rowsOf } from "@/lib/wire/schemas/values";
+import type { Operation } from "./operation";
+
+const BACKUP = { "application/gzip": "A backup, in the format that docs/operating.md describes." };
+
+export const removeSession = {
+  method: "DELETE",
+  path: "/api/v1/sessions/{id}",
+  access: "admin",
+  summary: "Delete a session's dispatches, events and stored lines",
+  reply: deletedSessionSchema,
+  errors: { 404: "The project has no such session." },
+} satisfies Operation;
+
+export const getBackup = {
+  method: "GET",
+  path: "/api/v1/backup",
+  access: "owner",
+  summary: "Every project as it is at one moment, or the one that `project` names",
+  replyMedia: BACKUP,
+  errors: { 404: "There is no such project." },
+} satisfies Operation;
+
+export const restoreBackup = {
+  method: "POST",
+  path: "/api/v1/restore",
+  access: "owner",
+  summary: "Restore all of a backup, or none of it",
+  description: "Projects that the backup does not name are left as they are.",
+  options: { replace: flag.default(false).describe("Delete any project of the same name as one in the backup.") },
+  bodyMedia: BACKUP,
+  reply: rowsOf(restoredProjectSchema),
+  errors: { 409: "A project of the same name is not empty." },
+} satisfies Operation;
+
+export const rebuild = {
+  method: "POST",
+  path: "/api/v1/rebuild",
+  access: "admin",
+  summary: "Assemble a batch of the project's dispatches again, from its stored lines and spans",
+  options: { cursor: z.string().transform(storable).optional().describe("The previous batch's `next_cursor`.") },
+  reply: rebuildSchema,
+  errors: { 404: "There is no such project." },
+} satisfies Operation;

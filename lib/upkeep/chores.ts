@@ -1,0 +1,69 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { lte, sql } from "drizzle-orm";
+import { forgetOldLogins } from "@/lib/access/login";
+import { forgetOldGuesses } from "@/lib/access/throttle";
+import type { Database } from "@/lib/db/database";
+import { isDatabaseAway } from "@/lib/db/errors";
+import { chores } from "@/lib/db/schema";
+import { refuseNewer, storedVersion } from "@/lib/db/version";
+import { log } from "@/lib/log";
+import { purgeDeletedProjects } from "./delete-project";
+import { applyRetention } from "./retention";
+
+export interface Chore {
+  name: string;
+  everyS: number;
+  /** Works in small steps that each commit, and stops between them at the signal. Its next turn does the rest. */
+  run(db: Database, signal: AbortSignal): Promise<unknown>;
+}
+
+const CHORES: readonly Chore[] = [
+  { name: "retention", everyS: 60, run: applyRetention },
+  { name: "purge", everyS: 60, run: purgeDeletedProjects },
+  { name: "logins", everyS: 600, run: (db) => Promise.all([forgetOldLogins(db), forgetOldGuesses(db)]) },
+];
+
+const LOOK_EVERY_MS = 5000;
+/** The share of its period for which a chore may run, so that it has ended before another process begins it. */
+const TIME_SHARE = 0.75;
+
+/** Does the background work that falls to this process. Returns a way to stop, which waits for the step under way. */
+export function startChores(db: Database): () => Promise<void> {
+  const stopping = new AbortController();
+  async function repeat(chore: Chore): Promise<void> {
+    while (!stopping.signal.aborted) {
+      await runIfDue(db, chore, stopping.signal).catch((error) => {
+        log[isDatabaseAway(error) ? "debug" : "error"]({ chore: chore.name, error }, "background work failed");
+      });
+      await sleep(LOOK_EVERY_MS, null, { signal: stopping.signal, ref: false }).catch(() => undefined);
+    }
+  }
+  const loops = CHORES.map(repeat);
+  return async () => {
+    stopping.abort();
+    await Promise.all(loops);
+  };
+}
+
+/** Of all the processes that find a chore due, the one that moves its time on runs it. */
+export async function runIfDue(db: Database, { name, everyS, run }: Chore, stopping: AbortSignal): Promise<void> {
+  const dueAt = sql`now() + make_interval(secs => ${everyS})`;
+  const claimed = await db
+    .insert(chores)
+    .values({ name, dueAt })
+    .onConflictDoUpdate({ target: chores.name, set: { dueAt }, setWhere: lte(chores.dueAt, sql`now()`) })
+    .returning();
+  if (claimed.length === 0) return;
+  refuseNewer(await storedVersion(db));
+
+  const turn = new AbortController();
+  const end = () => turn.abort();
+  const timer = setTimeout(end, everyS * 1000 * TIME_SHARE);
+  stopping.addEventListener("abort", end);
+  try {
+    if (!stopping.aborted) await run(db, turn.signal);
+  } finally {
+    clearTimeout(timer);
+    stopping.removeEventListener("abort", end);
+  }
+}
