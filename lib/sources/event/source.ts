@@ -6,7 +6,7 @@ import { errorText, id, instant, name, optional, quantity, tags, word } from "..
 import type { Source } from "../source";
 import { validate } from "../validate";
 
-const eventSchema = z.object({
+export const eventSchema = z.object({
   event: word.pipe(z.string().min(1)),
   id: optional(id),
   session_id: optional(id),
@@ -20,7 +20,7 @@ const eventSchema = z.object({
 const amount = optional(quantity);
 const label = optional(name);
 
-const ADDED_FIELDS = new Map<string, z.ZodType<Record<string, string | number | undefined>>>([
+export const ADDED_FIELDS = new Map<string, z.ZodObject<Record<string, typeof amount | typeof label>>>([
   ["limit", z.object({ kind: label, current: amount, limit: amount, decision: label })],
   ["spend_ceiling", z.object({ ceiling: amount, used: amount, requested: amount, unit: label })],
   ["channel_ended", z.object({ party: label, step: label, redial_ms: amount })],
