@@ -68,7 +68,16 @@ export const word = z.string().trim().toLowerCase().max(MAX_NAME_LENGTH).transfo
 
 export const errorText = z.preprocess(asText, z.string().transform(scrubbed));
 
-export const money = z.unknown().transform((value, context) => {
+const writtenMoney = z.unknown().meta({
+  id: "UsdInput",
+  description: "US dollars, as a number or a decimal string.",
+  anyOf: [
+    { type: "number", minimum: 0, exclusiveMaximum: MAX_USD },
+    { type: "string", pattern: "^\\d+(\\.\\d+)?$" },
+  ],
+});
+
+export const money = writtenMoney.transform((value, context) => {
   const text = typeof value === "number" || typeof value === "string" ? String(value).trim() : "";
   if (DECIMAL.test(text) && Number(text) >= 0 && Number(text) < MAX_USD) return usd(text.replace(/^[+-]/, ""));
   context.addIssue(`expected dollars as a plain decimal from 0 to under ${MAX_USD}, got ${shown(value)}`);
@@ -103,7 +112,16 @@ export function readInstant(value: unknown): number | { problem: string } {
   return { problem: `expected an RFC 3339 time or epoch milliseconds, got ${shown(value)}` };
 }
 
-export const instant = z.unknown().transform((value, context) => {
+const writtenInstant = z.unknown().meta({
+  id: "TimeInput",
+  description: "RFC 3339 with a zone, or epoch milliseconds.",
+  anyOf: [
+    { type: "string", format: "date-time" },
+    { type: "number", minimum: 0 },
+  ],
+});
+
+export const instant = writtenInstant.transform((value, context) => {
   const read = readInstant(value);
   if (typeof read === "number") return read;
   context.addIssue(read.problem);
