@@ -13,10 +13,11 @@ const rates = {
 };
 
 // A price sheet gives a day, not an instant.
-const dayOrInstant = z.preprocess(
-  (value) => (z.iso.date().safeParse(value).success ? `${value}T00:00:00Z` : value),
-  instant,
-);
+const dayOrInstant = z
+  .unknown()
+  .meta({ type: ["string", "number"] })
+  .transform((value) => (z.iso.date().safeParse(value).success ? `${value}T00:00:00Z` : value))
+  .pipe(instant);
 
 const tiers = z
   .array(z.strictObject({ above_tokens: count, ...rates }))
@@ -29,13 +30,19 @@ const tiers = z
 /** Strict, because a misspelled rate would otherwise leave its bucket unpriced without a word. */
 export const priceSchema = z
   .strictObject({
-    // Lets a listed price be sent back as it is.
-    id: z.unknown().optional(),
-    provider: optional(name),
+    id: z.unknown().optional().describe("Ignored, so that a listed price can be sent back as it is."),
+    provider: optional(name).describe("Left out, any provider."),
     model: name.pipe(z.string().min(1)),
-    effective_from: optional(dayOrInstant),
+    effective_from: optional(dayOrInstant).describe("A date (midnight UTC), RFC 3339 or epoch milliseconds."),
     ...rates,
-    tiers: optional(tiers),
+    tiers: optional(tiers).describe("Rates for the whole attempt, once its prompt is longer than `above_tokens`."),
+  })
+  .meta({
+    id: "PriceInput",
+    description: "Rates are in dollars per million tokens. One that is left out is unknown, not free.",
+    examples: [
+      { provider: "acme", model: "acme-4", effective_from: "2026-08-01", input: 3, output: 15, cache_read: "0.3" },
+    ],
   })
   .transform(
     (given): Omit<ProjectPrice, "id"> => ({

@@ -1,6 +1,9 @@
+import { z } from "zod";
 import { id, name, optional } from "@/lib/sources/fields";
 import { ingestErrorRowSchema, ingestReplySchema } from "@/lib/wire/schemas/ingest";
-import { rowsOf } from "@/lib/wire/schemas/values";
+import { problemSchema } from "@/lib/wire/schemas/problem";
+import { recordsSchema } from "@/lib/wire/schemas/records";
+import { rowsOf, text } from "@/lib/wire/schemas/values";
 import type { Operation } from "./operation";
 
 const defaults = {
@@ -13,9 +16,20 @@ export const ingestRecords = {
   path: "/api/v1/ingest",
   access: "ingest",
   summary: "Store receipts, events and runtimes' own lines",
+  description:
+    "The content type is ignored, and the body may be gzipped. One bad record never costs the others, " +
+    "and sending a record again is safe. docs/ingest.md has the rules and the limits.",
   options: defaults,
   tags: true,
+  bodyMedia: {
+    "application/json": recordsSchema,
+    "application/x-ndjson": "A `Receipt`, an `Event` or a runtime's own record (docs/runtimes.md) on each line.",
+  },
   reply: ingestReplySchema,
+  errors: { 400: "The query or the gzip is wrong; or every record was rejected, and the counts are included." },
+  errorMedia: {
+    "application/problem+json": problemSchema.extend(ingestReplySchema.partial().shape).meta({ id: "IngestProblem" }),
+  },
 } satisfies Operation;
 
 export const exportTraces = {
@@ -23,8 +37,26 @@ export const exportTraces = {
   path: "/v1/traces",
   access: "ingest",
   summary: "Store the model calls in an OTLP/HTTP trace export",
+  description: "It answers in the encoding that it was asked in. docs/opentelemetry.md says which spans are read.",
   options: defaults,
   tags: true,
+  bodyMedia: {
+    "application/json": z
+      .looseObject({ resourceSpans: z.array(z.looseObject({})).optional() })
+      .describe("OTLP's `ExportTraceServiceRequest`."),
+    "application/x-protobuf": "OTLP's `ExportTraceServiceRequest`.",
+  },
+  reply: z.object({
+    partialSuccess: z
+      .object({ rejectedSpans: text.describe("A count."), errorMessage: text })
+      .optional()
+      .describe("Set where spans were rejected. Do not send them again."),
+  }),
+  replyMedia: { "application/x-protobuf": "OTLP's `ExportTraceServiceResponse`." },
+  errorMedia: {
+    "application/json": z.object({ message: text }).meta({ id: "OtlpStatus" }),
+    "application/x-protobuf": "A `google.rpc.Status`.",
+  },
 } satisfies Operation;
 
 export const getIngestErrors = {

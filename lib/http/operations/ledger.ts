@@ -9,7 +9,8 @@ import { SESSION_ORDERS } from "@/lib/wire/session";
 import type { Operation } from "./operation";
 
 const limit = wholeBetween(1, 1000).default(100).describe("The most rows in a page.");
-const cursor = z.string().optional().describe("The previous page's `next_cursor`.");
+const CURSOR = "The previous page's `next_cursor`.";
+const cursor = z.string().optional().describe(CURSOR);
 
 export const getDispatches = {
   method: "GET",
@@ -46,7 +47,7 @@ export const getSessions = {
   options: {
     order: z.enum(SESSION_ORDERS).default("newest"),
     limit,
-    cursor: optional(count).meta({ ...cursor.meta(), type: "string" }),
+    cursor: z.unknown().meta({ type: "string" }).pipe(optional(count)).optional().describe(CURSOR),
     limited: flag.default(false).describe("Only the sessions that hit a limit."),
   },
   reply: sessionPageSchema,
