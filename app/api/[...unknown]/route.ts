@@ -1,7 +1,7 @@
 import { problem } from "@/lib/http/problem";
 
 function notFound(request: Request): Response {
-  return problem(404, `There is no route ${new URL(request.url).pathname}; docs/api.md lists them.`);
+  return problem(404, `There is no route ${new URL(request.url).pathname}; GET /api/v1/openapi.json lists them.`);
 }
 
 export { notFound as DELETE, notFound as GET, notFound as PATCH, notFound as POST, notFound as PUT };

@@ -34,7 +34,7 @@ export function sharedParameters(convert: Convert) {
 export function parametersOf({ path, access, options = {}, filter, tags }: Operation, convert: Convert): object[] {
   const inPath = [...path.matchAll(/\{(\w+)\}/g)].map(([, name]) => name);
   const shared = [
-    ...(access === "open" ? [] : ["project"]),
+    ...(access === "open" || inPath.includes("project") ? [] : ["project"]),
     ...(filter ? [...Object.keys(filterParameters), "filter_tags"] : []),
     ...(tags ? ["default_tags"] : []),
   ];

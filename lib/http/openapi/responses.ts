@@ -58,7 +58,7 @@ export function contentOf(json: z.ZodType | undefined, others: Media | undefined
 }
 
 function commonErrorsOf({ access, body, bodyMedia }: Operation): (keyof typeof ERRORS)[] {
-  const ofBody = body || bodyMedia ? ([400, 413] as const) : [];
+  const ofBody = body || bodyMedia ? ([400, 403, 413] as const) : [];
   const ofAccess = access === "open" ? [] : ([400, 401, 403, 429] as const);
   return [...ofBody, ...ofAccess, 503];
 }
