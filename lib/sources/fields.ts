@@ -137,10 +137,17 @@ const tagValue = z.preprocess(
     .nullable(),
 );
 
+/** Before their values are checked, since each bad one of a million would make an error of its own. */
+function counted(given: unknown, context: z.RefinementCtx): unknown {
+  const values = typeof given === "object" && given !== null ? Object.values(given) : [];
+  if (values.filter((value) => value !== null).length <= MAX_TAGS) return given;
+  context.addIssue(`expected at most ${MAX_TAGS} tags`);
+  return z.NEVER;
+}
+
 export const tags = z
-  .record(z.string(), tagValue)
+  .preprocess(counted, z.record(z.string(), tagValue))
   .transform((record) => Object.entries(record).filter((entry): entry is [string, string] => entry[1] !== null))
-  .refine((entries) => entries.length <= MAX_TAGS, `expected at most ${MAX_TAGS} tags`)
   .refine(
     (entries) => entries.every(([key]) => key.length <= MAX_NAME_LENGTH),
     `expected keys of at most ${MAX_NAME_LENGTH} characters`,
