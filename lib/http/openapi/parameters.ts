@@ -10,15 +10,15 @@ const project = z
   .describe(`The project's name: ${PROJECT_NAME_RULE}. Left out, the key's own project, or \`${DEFAULT_PROJECT}\`.`);
 
 // OpenAPI has no parameter names with a wildcard. An object's keys become parameters, which comes to the same.
-function tagged(value: z.ZodType, meaning: string): z.ZodType {
+function tagged(meaning: string): z.ZodType {
   return z
-    .record(z.string().regex(TAG_KEY), value)
+    .record(z.string().regex(TAG_KEY), z.string())
     .optional()
     .describe(`${meaning} Each key is a parameter of its own, as in \`?tag.env=prod\`.`);
 }
 
-const filterTags = tagged(z.union([z.string(), z.array(z.string())]), "The dispatch's tags.");
-const defaultTags = tagged(z.string(), "Tags for the records that lack them.");
+const filterTags = tagged(`The dispatch's tags. In a URL, one can be repeated to mean "or".`);
+const defaultTags = tagged("Tags for the records that lack them.");
 
 /** The parameters that many operations refer to. */
 export function sharedParameters(convert: Convert) {
