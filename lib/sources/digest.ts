@@ -1,11 +1,16 @@
-import { createHash } from "node:crypto";
+import { sha256 } from "@noble/hashes/sha2.js";
+import { bytesToHex, utf8ToBytes } from "@noble/hashes/utils.js";
+
+// The drop zone takes digests too, and a browser's own SHA-256 is asynchronous and missing on plain HTTP.
+const native = globalThis.process?.getBuiltinModule?.("node:crypto");
 
 /**
  * A fingerprint of a JSON value that ignores the order of keys, and keys whose value is null or missing. Stored
  * fingerprints therefore still match after a format gains an optional field.
  */
 export function digestOf(value: unknown): string {
-  return createHash("sha256").update(canonical(value)).digest("hex").slice(0, 32);
+  const text = canonical(value);
+  return (native?.hash("sha256", text) ?? bytesToHex(sha256(utf8ToBytes(text)))).slice(0, 32);
 }
 
 function canonical(value: unknown): string {

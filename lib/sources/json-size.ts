@@ -23,7 +23,8 @@ export function whyTooBig(text: string): string | null {
   return null;
 }
 
-function closingQuote(text: string, opening: number): number {
+/** The end of the text, if the string is never closed. */
+export function closingQuote(text: string, opening: number): number {
   for (let at = text.indexOf('"', opening + 1); at !== -1; at = text.indexOf('"', at + 1)) {
     let escapes = 0;
     while (text.charCodeAt(at - 1 - escapes) === BACKSLASH) escapes += 1;

@@ -1,12 +1,10 @@
 import type { Dispatch } from "@/lib/ledger/dispatch";
 import type { LineNote } from "@/lib/wire/ingest";
-import { digestOf } from "./digest";
 import { assembleAll } from "./group";
-import { whyUnread } from "./near-formats";
-import type { BodyContext, Defaults, JsonObject, Reading } from "./source";
-import { SOURCES } from "./sources";
+import { recordReader } from "./reader";
+import type { Defaults, Reading } from "./source";
 import { type Piece, splitRecords } from "./split";
-import { RecordError, shown } from "./validate";
+import { RecordError } from "./validate";
 
 export interface ReadLine<Kind extends Reading = Reading> {
   line: number;
@@ -32,32 +30,23 @@ export function readBody(
 ): ReadBody {
   const result: ReadBody = { lines: [], errors: [], warnings: [] };
   const timesSeen = new Map<string, number>();
-  let current = { line: 0, anonymous: false };
-
-  const body: BodyContext = {
+  const outcomesOf = recordReader({
     defaults,
     arrivedAt,
-    headerSessionId: null,
-    identify(sessionId, digest) {
-      const key = JSON.stringify([sessionId, digest]);
-      const before = timesSeen.get(key) ?? 0;
-      timesSeen.set(key, before + 1);
-      current.anonymous = true;
-      return `lw_${digestOf([sessionId, digest, before])}`;
+    countBefore(digest) {
+      const before = timesSeen.get(digest) ?? 0;
+      timesSeen.set(digest, before + 1);
+      return before;
     },
-    warn: (path, message) => result.warnings.push({ line: current.line, path, message }),
-  };
+  });
 
-  for (const piece of unpacked(pieces)) {
-    current = { line: piece.line, anonymous: false };
-    try {
-      const reading = readPiece(piece, body);
-      result.lines.push({ ...current, reading });
-      onRecord?.(reading);
-    } catch (error) {
-      if (!(error instanceof RecordError)) throw error;
-      result.errors.push({ line: piece.line, path: error.path, message: error.message });
-      onRecord?.(null);
+  for (const piece of pieces) {
+    const { line } = piece;
+    for (const outcome of outcomesOf(piece)) {
+      for (const warning of outcome.warnings) result.warnings.push({ line, ...warning });
+      if ("error" in outcome) result.errors.push({ line, ...outcome.error });
+      else result.lines.push({ line, anonymous: outcome.anonymous, reading: outcome.reading });
+      onRecord?.("error" in outcome ? null : outcome.reading);
     }
   }
   return result;
@@ -71,37 +60,4 @@ export function dispatchesIn(text: string, defaults: Partial<Defaults> = {}, arr
   const whole = lines.flatMap(({ reading }) => (reading.kind === "dispatch" ? [reading.dispatch] : []));
   const parts = lines.flatMap(({ reading }) => (reading.kind === "part" ? [reading.part] : []));
   return [...whole, ...Array.from(assembleAll(parts), ({ dispatch }) => dispatch)];
-}
-
-/** A batch's records all have the batch's line. */
-function* unpacked(pieces: Iterable<Piece>): Generator<Piece> {
-  for (const piece of pieces) {
-    try {
-      const batch = "value" in piece && isObject(piece.value) ? recordsIn(piece.value) : null;
-      yield* batch?.map((value) => ({ line: piece.line, value })) ?? [piece];
-    } catch (error) {
-      if (!(error instanceof RecordError)) throw error;
-      yield { line: piece.line, problem: `${error.path}: ${error.message}` };
-    }
-  }
-}
-
-function recordsIn(value: JsonObject): unknown[] | null {
-  return SOURCES.reduce<unknown[] | null>((found, source) => found ?? source.unpack?.(value) ?? null, null);
-}
-
-function readPiece(piece: Piece, body: BodyContext): Reading {
-  if ("problem" in piece) throw new RecordError("", piece.problem);
-  const { value } = piece;
-  if (!isObject(value)) {
-    // Loose text may be a conversation, and errors are stored.
-    throw new RecordError("", `expected an object, got ${typeof value === "string" ? "text" : shown(value)}`);
-  }
-  const source = SOURCES.find((candidate) => candidate.recognises(value));
-  if (!source) throw new RecordError("", whyUnread(value));
-  return source.read(value, body);
-}
-
-function isObject(value: unknown): value is JsonObject {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
 }

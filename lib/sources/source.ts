@@ -82,6 +82,12 @@ export interface Source {
   recognises(record: JsonObject): boolean;
   /** Throws a `RecordError` for a record that it cannot read. */
   read(record: JsonObject, body: BodyContext): Reading;
+  /** A record that `read` took, cut down to the fields that Legwork keeps. Reading it must give the same reading. */
+  kept(record: JsonObject, reading: Reading): JsonObject;
+  /** Its records belong to the session of the header before them. */
+  followsHeader?: boolean;
+  /** The session that a file's folders and name give this format's records, where the runtime names its files so. */
+  sessionOfFile?(path: readonly string[]): string | undefined;
   /** The dispatches in one group. The result must not depend on the order of either list. */
   assemble?(parts: readonly Part[], context: readonly Part[]): Dispatch[];
 }

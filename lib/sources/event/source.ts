@@ -3,6 +3,7 @@ import type { EventFields } from "@/lib/ledger/event";
 import { TIME_BASES } from "@/lib/ledger/words";
 import { digestOf } from "../digest";
 import { errorText, id, instant, name, optional, quantity, tags, word } from "../fields";
+import { keptBy } from "../kept";
 import type { Source } from "../source";
 import { validate } from "../validate";
 
@@ -50,5 +51,10 @@ export const eventSource: Source = {
       fields,
     } as const;
     return { kind: "event", event, digest };
+  },
+
+  kept(record) {
+    const addedSchema = ADDED_FIELDS.get(word.parse(record.event));
+    return addedSchema ? keptBy(record, eventSchema, addedSchema) : keptBy(record, eventSchema);
   },
 };

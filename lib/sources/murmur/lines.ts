@@ -97,7 +97,9 @@ export type LineData = z.output<typeof lineSchema> & {
   early?: boolean;
 };
 
-export const KEPT_TYPES: ReadonlySet<string> = new Set(lineSchema.options.map(({ shape }) => shape.event_type.value));
+export const SCHEMAS_BY_TYPE: ReadonlyMap<string, z.ZodType> = new Map(
+  lineSchema.options.map((schema) => [schema.shape.event_type.value, schema]),
+);
 
 /** A kept line with its id and time, as assembly sees it. */
 export type Line<Type extends LineData["event_type"] = LineData["event_type"]> = Extract<

@@ -1,9 +1,12 @@
 import { digestOf } from "../digest";
-import type { Part, PartRole, Source } from "../source";
+import { keptBy } from "../kept";
+import type { JsonObject, Part, PartRole, Source } from "../source";
 import { RecordError, validate } from "../validate";
 import { assembleTurn, MURMUR } from "./assemble";
 import { eventIn } from "./events";
-import { envelopeSchema, KEPT_TYPES, type LineData, lineSchema } from "./lines";
+import { envelopeSchema, type LineData, lineSchema, SCHEMAS_BY_TYPE } from "./lines";
+
+const DRIVER_CONTROL = "inference.driver";
 
 /** Lines of `trace.jsonl`. A group is one turn of one task. */
 export const murmurSource: Source = {
@@ -11,13 +14,13 @@ export const murmurSource: Source = {
   recognises: (record) => typeof record.event_type === "string",
 
   read(record, body) {
-    const type = String(record.event_type).trim().toLowerCase();
-    const otherControl = type === "control_applied" && record.name !== "inference.driver";
-    if (!KEPT_TYPES.has(type) || otherControl) return { kind: "skip" };
+    const type = typeOf(record);
+    const otherControl = type === "control_applied" && record.name !== DRIVER_CONTROL;
+    if (!SCHEMAS_BY_TYPE.has(type) || otherControl) return { kind: "skip" };
 
     const envelope = validate(envelopeSchema, record);
     const sessionId = envelope.session_id ?? body.defaults.sessionId;
-    if (sessionId === null) throw new RecordError("session_id", "missing: add it to the line, or send ?session=");
+    if (sessionId === null) throw new RecordError("session_id", "missing: add it to the line, or add ?session=");
 
     const data: LineData = validate(lineSchema, { ...record, event_type: type });
     const digest = digestOf([envelope.session_id, envelope.timestamp, data]);
@@ -38,8 +41,18 @@ export const murmurSource: Source = {
     };
   },
 
+  kept(record) {
+    const type = typeOf(record);
+    const fields = keptBy(record, envelopeSchema, SCHEMAS_BY_TYPE.get(type) ?? envelopeSchema);
+    return type === "control_applied" ? { ...fields, name: DRIVER_CONTROL } : fields;
+  },
+
   assemble: (parts, context) => assembleTurn(parts as Part<LineData>[], context as Part<LineData>[]),
 };
+
+function typeOf(record: JsonObject): string {
+  return String(record.event_type).trim().toLowerCase();
+}
 
 function roleOf(line: LineData): PartRole {
   switch (line.event_type) {

@@ -6,6 +6,7 @@ import { attemptsGivenUpAfter } from "./attempts";
 import { type Call, callsIn, told } from "./calls";
 import { type Chain, chainsOf } from "./chains";
 import { ExportedSpan, readSpan, spansIn } from "./envelope";
+import { exportOf } from "./kept";
 import { roleOf } from "./role";
 import { keptOf, type Span } from "./span";
 import { treeOf } from "./tree";
@@ -44,6 +45,8 @@ export const otlpSource: Source = {
     } as const;
     return { kind: "part", part, event: null, digest: digestOf(span) };
   },
+
+  kept: (record) => exportOf(record as unknown as ExportedSpan),
 
   assemble(parts) {
     const members = (parts as Part<Kept>[]).filter(({ role }) => role === "member");

@@ -109,7 +109,7 @@ function modelOf({ attributes, resource, name: spanName }: RawSpan): string | un
 
 const parametersSchema = z.object({ model: name.optional(), stream: z.boolean().optional() }).catch({});
 
-function parametersOf(attributes: RawSpan["attributes"]): z.output<typeof parametersSchema> {
+export function parametersOf(attributes: RawSpan["attributes"]): z.output<typeof parametersSchema> {
   try {
     return parametersSchema.parse(JSON.parse(String(attributes.get("llm.invocation_parameters") ?? "{}")));
   } catch {

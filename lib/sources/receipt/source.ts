@@ -2,10 +2,12 @@ import { type AttemptDraft, type DispatchDraft, knownSpanMs, settle } from "@/li
 import { STOPS } from "@/lib/ledger/words";
 import { digestOf } from "../digest";
 import { readWord } from "../enums";
+import { keptBy } from "../kept";
 import type { BodyContext, Source } from "../source";
 import { asVakyartha, looksLikeVakyartha, VAKYARTHA } from "../vakyartha/dialect";
 import { validate } from "../validate";
 import { readAttempts } from "./attempts";
+import { recordedPolicySchema } from "./policy";
 import { type Receipt, receiptSchema } from "./schema";
 
 export const receiptSource: Source = {
@@ -50,6 +52,11 @@ export const receiptSource: Source = {
     });
     return { kind: "dispatch", dispatch, digest };
   },
+
+  kept: (record) => ({
+    ...keptBy(record, receiptSchema),
+    policy: record.policy ? recordedPolicySchema.safeParse(record.policy).data?.keys : undefined,
+  }),
 };
 
 function withNullsNamed(policy: object): unknown {

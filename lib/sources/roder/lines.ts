@@ -14,6 +14,7 @@ import {
   wholeBetween,
   word,
 } from "../fields";
+import { keptBy } from "../kept";
 import type { JsonObject } from "../source";
 import { RecordError, validate } from "../validate";
 
@@ -98,17 +99,30 @@ const PLACES: readonly (readonly [LineType, string, string?])[] = [
   ["deadline", "TurnDeadlineExceeded"],
 ];
 
-/** What is kept of a line's payload, or null for a line that Legwork has no use for. */
-export function readPayload(event: unknown): Omit<LineData, "seq"> | null {
+function placeOf(event: unknown) {
   for (const [type, path, kind] of PLACES) {
     const payload = path.split(".").reduce((parent, key) => (parent as JsonObject | undefined)?.[key], event);
-    if (payload == null || (kind && (payload as JsonObject).kind !== kind)) continue;
-    try {
-      return { type, ...validate(PAYLOADS[type], payload) };
-    } catch (error) {
-      if (!(error instanceof RecordError)) throw error;
-      throw new RecordError(["event", path, error.path].filter(Boolean).join("."), error.message);
-    }
+    if (payload != null && (!kind || (payload as JsonObject).kind === kind)) return { type, path, kind, payload };
   }
   return null;
+}
+
+/** What is kept of a line's payload, or null for a line that Legwork has no use for. */
+export function readPayload(event: unknown): Omit<LineData, "seq"> | null {
+  const place = placeOf(event);
+  if (!place) return null;
+  try {
+    return { type: place.type, ...validate(PAYLOADS[place.type], place.payload) };
+  } catch (error) {
+    if (!(error instanceof RecordError)) throw error;
+    throw new RecordError(["event", place.path, error.path].filter(Boolean).join("."), error.message);
+  }
+}
+
+/** A line's `event`, with only the kept fields in it. */
+export function keptEvent(event: unknown): unknown {
+  const place = placeOf(event);
+  if (!place) return null;
+  const payload = { ...keptBy(place.payload, PAYLOADS[place.type]), kind: place.kind };
+  return place.path.split(".").reduceRight<unknown>((inner, key) => ({ [key]: inner }), payload);
 }

@@ -3,11 +3,12 @@ import type { SessionEvent } from "@/lib/ledger/event";
 import { settle } from "@/lib/ledger/settle";
 import type { Stop } from "@/lib/ledger/words";
 import { digestOf } from "../digest";
+import { keptBy } from "../kept";
 import type { Part, Source } from "../source";
 import { validate } from "../validate";
 import { attemptsOf, endingOf } from "./attempts";
 import { type Call, callsByDispatch, continuationOf, linesOf } from "./calls";
-import { envelopeSchema, type LineData, readPayload } from "./lines";
+import { envelopeSchema, keptEvent, type LineData, readPayload } from "./lines";
 
 const RODER = "roder";
 
@@ -34,6 +35,9 @@ export const roderSource: Source = {
       digest: digestOf([envelope, data]),
     };
   },
+
+  // A line is recognised by having a `kind`, and nothing reads its value.
+  kept: (record) => ({ ...keptBy(record, envelopeSchema), kind: "", event: keptEvent(record.event) }),
 
   assemble: (parts) =>
     callsByDispatch(parts as Part<LineData>[]).map((calls) => toDispatch(calls, parts[0]?.sessionId ?? null)),

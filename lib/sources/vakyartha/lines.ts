@@ -1,11 +1,14 @@
 import { z } from "zod";
 import { count, durationMs, id, instant, optional, word } from "../fields";
-import type { Work } from "../receipt/schema";
+import { keptBy } from "../kept";
+import { type Work, workSchema } from "../receipt/schema";
 import type { JsonObject } from "../source";
 import { validate } from "../validate";
 
 export const envelopeSchema = z.object({ id, parent_id: optional(id), ts: instant, kind: word });
 export const headerSchema = z.object({ session_id: id });
+
+const PASS_DETAIL = "step exhausted (";
 
 const retrySchema = z.object({
   data: optional(z.object({ attempt: optional(count), delay_ms: optional(durationMs) })),
@@ -27,6 +30,23 @@ export function readActivity(record: JsonObject): LedgerLine {
   if (kind !== "retry") return { kind: "other" };
 
   const { data } = validate(retrySchema, record);
-  const isPass = typeof record.detail === "string" && record.detail.startsWith("step exhausted (");
+  const isPass = typeof record.detail === "string" && record.detail.startsWith(PASS_DETAIL);
   return { kind: isPass ? "pass" : "retry", number: data?.attempt, delayMs: data?.delay_ms };
+}
+
+/** The fields beside the envelope that a line of this kind is read from. */
+export function keptPayload(record: JsonObject, { kind }: LedgerLine): JsonObject {
+  switch (kind) {
+    case "header":
+      return keptBy(record, headerSchema);
+    case "receipt":
+      return keptBy(record, workSchema);
+    case "retry":
+    case "pass":
+      return { activity_kind: "retry", detail: kind === "pass" ? PASS_DETAIL : "", ...keptBy(record, retrySchema) };
+    case "fallback":
+      return { activity_kind: "route_fallback" };
+    case "other":
+      return {};
+  }
 }

@@ -1,16 +1,20 @@
 import type { Dispatch } from "@/lib/ledger/dispatch";
 import { knownSpanMs, settle } from "@/lib/ledger/settle";
 import { digestOf } from "../digest";
+import { keptBy } from "../kept";
 import { linksAbove } from "../links";
 import { readAttempts } from "../receipt/attempts";
 import { workSchema } from "../receipt/schema";
-import type { BodyContext, JsonObject, Part, PartRole, Source } from "../source";
+import type { BodyContext, JsonObject, Part, PartReading, PartRole, Source } from "../source";
 import { validate } from "../validate";
 import { asVakyartha, VAKYARTHA } from "./dialect";
-import { envelopeSchema, headerSchema, type LedgerLine, readActivity } from "./lines";
+import { envelopeSchema, headerSchema, keptPayload, type LedgerLine, readActivity } from "./lines";
 import { withWaits } from "./waits";
 
 const ROLES: Partial<Record<LedgerLine["kind"], PartRole>> = { receipt: "member", header: "note" };
+
+const UUID = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/i;
+const HASH_OF_CWD = /^[0-9a-f]{16}$/;
 
 /** Lines of a plain session ledger. Each receipt is a group, with the lines between it and the receipt before. */
 export const vakyarthaSource: Source = {
@@ -37,6 +41,19 @@ export const vakyarthaSource: Source = {
       digest: digestOf([parentId, at, data, kind === "header" ? sessionId : null]),
       linkOnly: data.kind === "other",
     };
+  },
+
+  kept: (record, reading) => ({
+    ...keptBy(record, envelopeSchema),
+    ...keptPayload(record, (reading as PartReading).part.data as LedgerLine),
+  }),
+
+  followsHeader: true,
+
+  // It writes `<hash of cwd>/<session>.jsonl`. A name that someone else chose, such as `part-2`, is no session.
+  sessionOfFile(path) {
+    const stem = path.at(-1)?.match(/^(.+)\.jsonl$/)?.[1];
+    return stem && (UUID.test(stem) || HASH_OF_CWD.test(path.at(-2) ?? "")) ? stem : undefined;
   },
 
   assemble: (parts) => assembleReceipts(parts as readonly Part<LedgerLine>[]),

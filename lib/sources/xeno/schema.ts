@@ -5,11 +5,14 @@ import { usageSchema } from "../receipt/usage";
 // Only the names of these fields are known, and not all their types. One whose type is a guess is dropped if it is wrong.
 const ifReadable = <Schema extends z.ZodType>(schema: Schema) => optional(schema).catch(undefined);
 
-const failure = z.unknown().transform((value) => {
+/** A failure's text, before it is masked and cut. */
+export function failureText(value: unknown): string | undefined {
   if (value == null || value === false || value === "") return undefined;
   const message = typeof value === "object" && "message" in value ? value.message : value;
-  return errorText.safeParse(message).data ?? "failure";
-});
+  return typeof message === "string" || Number.isSafeInteger(message) ? String(message) : "failure";
+}
+
+const failure = z.unknown().transform((value) => errorText.safeParse(failureText(value)).data);
 
 export const requestSchema = z.object({
   stage: count,

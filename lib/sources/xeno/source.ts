@@ -1,12 +1,14 @@
 import type { Dispatch } from "@/lib/ledger/dispatch";
 import { type AttemptDraft, settle } from "@/lib/ledger/settle";
 import { digestOf } from "../digest";
+import { keptBy, keptText } from "../kept";
 import type { BodyContext, JsonObject, Part, PartReading, Source } from "../source";
 import { scrubbed } from "../text";
 import { RecordError, validate } from "../validate";
-import { requestSchema, resultSchema, type XenoRequest, type XenoResult } from "./schema";
+import { failureText, requestSchema, resultSchema, type XenoRequest, type XenoResult } from "./schema";
 
 const XENO = "xeno";
+const TRIAL_FILES = ["requests.jsonl", "result.json"];
 const NAME_THE_TRIAL = "add ?session= with the name of the trial's folder";
 
 const isResult = (record: JsonObject) => "arm" in record && ("stages" in record || "knownCost" in record);
@@ -25,6 +27,19 @@ export const xenoSource: Source = {
     const { part, digest } = partOf(data, body);
     return { kind: "part", part: { ...part, role: "member", groupKey: `${XENO}/${part.id}` }, event: null, digest };
   },
+
+  kept(record) {
+    if (isResult(record)) return { stages: null, ...keptBy(record, resultSchema) };
+    const failure = failureText(record.failure);
+    // Wrapped, since an empty message is not the lack of a failure.
+    return {
+      ...keptBy(record, requestSchema),
+      kind: "settled",
+      failure: failure === undefined ? null : { message: keptText(failure) },
+    };
+  },
+
+  sessionOfFile: (path) => (TRIAL_FILES.includes(path.at(-1) ?? "") ? path.at(-2) : undefined),
 
   assemble(parts, context) {
     const latest = (context as Part<XenoResult>[]).toSorted((a, b) => a.at - b.at || (a.id < b.id ? -1 : 1)).at(-1);

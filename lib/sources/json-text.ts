@@ -1,0 +1,62 @@
+import { closingQuote, MAX_DEPTH, TOO_DEEP, whyTooBig } from "./json-size";
+
+export type Parsed = { value: unknown } | { problem: string };
+
+export const NEVER_CLOSED = "not valid JSON: it is cut short, or never closed";
+
+/** Where a value ends, or why it has no end. `ranOut`: the text ended first, so more of it might close the value. */
+type Extent = { end: number } | { problem: string; ranOut: boolean };
+
+export function parse(text: string): Parsed {
+  const tooBig = whyTooBig(text);
+  if (tooBig) return { problem: tooBig };
+  try {
+    return { value: JSON.parse(text) };
+  } catch (error) {
+    // Some of the parser's messages go on to quote the text, which may be a conversation.
+    const cause = (error as Error).message.match(/^Unexpected token '[ -~]'|^[^"]*(?= in JSON at position)/)?.[0];
+    const known = /^[{[]/.test(text) ? cause : "a record begins with {";
+    return { problem: known ? `not valid JSON: ${known}` : "not valid JSON" };
+  }
+}
+
+/**
+ * The extent of the object, list or string that opens at `at`, on a line that ends at `firstLineEnd`. The search gives
+ * up at the first line that cannot belong to it, so a broken record costs neither quadratic time nor the rest of a file.
+ */
+export function extentOf(text: string, at: number, firstLineEnd: number): Extent {
+  let [lineEnd, depth, problem] = [firstLineEnd, 0, NEVER_CLOSED];
+  let [previous, startsLine] = ["", false];
+  for (let index = at; index < text.length; index += 1) {
+    const character = text.charAt(index);
+    if (character === "\n") {
+      if (problem === TOO_DEEP) return { problem, ranOut: false };
+      [lineEnd, startsLine] = [endOfLine(text, index + 1), true];
+    }
+    if (character <= " ") continue;
+
+    if (character === '"') {
+      index = closingQuote(text, index);
+      if (index >= lineEnd) return { problem, ranOut: lineEnd === text.length };
+    } else if (character === "{" || character === "[") {
+      if (startsLine && !":,[".includes(previous)) return { problem, ranOut: false };
+      depth += 1;
+      if (depth > MAX_DEPTH) problem = TOO_DEEP;
+    } else if (character === "}" || character === "]") depth -= 1;
+
+    if (depth === 0) return { end: index + 1 };
+    previous = character;
+    startsLine = false;
+  }
+  return { problem, ranOut: true };
+}
+
+export function endOfLine(text: string, from: number): number {
+  const end = text.indexOf("\n", from);
+  return end === -1 ? text.length : end;
+}
+
+export function matchAt(sticky: RegExp, text: string, at: number): string | null {
+  sticky.lastIndex = at;
+  return sticky.exec(text)?.[0] ?? null;
+}
