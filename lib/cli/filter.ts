@@ -2,6 +2,9 @@ import { InvalidArgumentError, Option, type OptionValues } from "commander";
 import { ATTEMPT_FILTERS, DISPATCH_FILTERS, type FilterInput, TAG_PREFIX } from "@/lib/wire/filter";
 import { appending, pair } from "./flags";
 
+export const FILTER_HEADING = "Only dispatches (repeat a flag for `or`):";
+export const NO_DISPATCHES = "No dispatch matches. Check --project and the filter.";
+
 const LIST_FILTERS = [...DISPATCH_FILTERS, ...ATTEMPT_FILTERS];
 
 const ABOUT: Record<(typeof LIST_FILTERS)[number], string> = {

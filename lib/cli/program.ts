@@ -3,8 +3,11 @@ import { isLegworkError } from "@/lib/errors";
 import packageJson from "@/package.json";
 import { backupCommand, restoreCommand } from "./backup";
 import { command, EXIT } from "./command";
+import { exportCommand } from "./export";
+import { importCommand } from "./import/command";
 import { keysCommand } from "./keys";
 import { rebuildCommand } from "./rebuild";
+import { reportCommand } from "./report";
 import { type ServeOptions, serve } from "./serve";
 import { simulateCommand } from "./simulate";
 import type { Installation } from "./web-app";
@@ -25,7 +28,8 @@ export async function runCommandLine(installation: Installation, args: readonly 
     .option("--demo", "add a week of synthetic traffic as the project `demo`", false)
     .action((options: ServeOptions) => serve(installation, options));
 
-  program.addCommand(simulateCommand());
+  program.addCommand(importCommand()).addCommand(reportCommand());
+  program.addCommand(simulateCommand()).addCommand(exportCommand());
   program.addCommand(keysCommand()).addCommand(backupCommand()).addCommand(restoreCommand());
   program.addCommand(rebuildCommand());
 

@@ -1,8 +1,7 @@
 import { STOPS } from "@/lib/retry";
 import type { Figures, SearchLimits, SearchPoint, SearchReply, SimulateReply } from "@/lib/wire/simulate";
+import { NO_DISPATCHES } from "./filter";
 import { change, count, dollars, duration, percent, printable, table } from "./text";
-
-const NO_DISPATCHES = "No dispatch matches. Check --project and the filter.";
 
 /** The frontier can be long. `--json` has all of it. */
 const MOST_POINTS = 12;

@@ -4,7 +4,7 @@ import type { PolicyInput } from "@/lib/retry";
 import type { FilterInput } from "@/lib/wire/filter";
 import { SEARCH_RUNTIMES, type SearchReply, type SimulateReply } from "@/lib/wire/simulate";
 import { command, EXIT, fail } from "./command";
-import { filterOf, filterOptions } from "./filter";
+import { FILTER_HEADING, filterOf, filterOptions } from "./filter";
 import { wholeNumber } from "./flags";
 import { requestJson, type Server, serverOptions } from "./server";
 import { policyOptions, settingsOf, startingPolicyOf, withSettings } from "./simulate-policy";
@@ -21,7 +21,7 @@ export function simulateCommand(): Command {
   return command("simulate", {
     "Policy (by default the recorded one; `none` lifts a limit):": policyOptions(),
     "Search:": searchOptions(),
-    "Only dispatches (repeat a flag for `or`):": filterOptions(),
+    [FILTER_HEADING]: filterOptions(),
     "Server:": serverOptions(),
     "Options:": [
       new Option("--seed <n>", "for the random draws").argParser(wholeNumber),

@@ -1,7 +1,7 @@
 import Table from "cli-table3";
 import type { Usd } from "@/lib/ledger/money";
 
-const UNKNOWN = "unknown";
+export const UNKNOWN = "unknown";
 
 export function count(value: number): string {
   return value.toLocaleString("en-US", { maximumFractionDigits: value < 100 ? 1 : 0 });

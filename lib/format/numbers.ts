@@ -75,3 +75,9 @@ function inTwoUnits(count: number, large: string, small: string): string {
   const head = `${whole.format(Math.floor(count / 60))} ${large}`;
   return count % 60 === 0 ? head : `${head} ${count % 60} ${small}`;
 }
+
+export function formatBytes(bytes: number): string {
+  if (bytes < 1000) return `${bytes} B`;
+  if (bytes < 999_500) return `${whole.format(bytes / 1e3)} kB`;
+  return bytes < 999_950_000 ? `${(bytes / 1e6).toFixed(1)} MB` : `${(bytes / 1e9).toFixed(2)} GB`;
+}

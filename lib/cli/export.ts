@@ -1,0 +1,54 @@
+import { pipeline, Readable } from "node:stream";
+import { createGzip } from "node:zlib";
+import { type Command, Option, type OptionValues } from "commander";
+import { command, fail } from "./command";
+import { FILTER_HEADING, filterOf, filterOptions } from "./filter";
+import { save } from "./save";
+import { notLegwork, request, type Server, ServerError, serverOptions } from "./server";
+
+const CONTENT_TYPES: Record<string, string> = { ndjson: "application/x-ndjson", csv: "text/csv" };
+
+/** A quote that is never closed, which readers of JSON and of CSV both refuse. */
+const CUT_MARK = '\n"This export was cut short.\n';
+
+const AFTER = `
+NDJSON holds receipts and events, and gives the same totals when it is imported
+into another project. CSV has a row for each attempt.
+
+Examples:
+  legwork export --last 7d --output week.csv
+  legwork export --project prod --output prod.ndjson.gz
+  legwork export --project prod | legwork import - --project copy`;
+
+export function exportCommand(): Command {
+  return command("export", {
+    [FILTER_HEADING]: filterOptions(),
+    "Server:": serverOptions(),
+    "Options:": [
+      new Option("-o, --output <file>", "write here, gzipped if it ends in .gz, and not to stdout"),
+      new Option("--format <format>", "ndjson, unless the file ends in .csv").choices(Object.keys(CONTENT_TYPES)),
+    ],
+  })
+    .description("write out the recorded dispatches, as NDJSON or CSV")
+    .addHelpText("after", AFTER)
+    .action((options: OptionValues) => runExport(options).catch(fail));
+}
+
+async function runExport(options: OptionValues): Promise<void> {
+  const server = options as Server;
+  const { output = "-", format = /\.csv(\.gz)?$/i.test(output) ? "csv" : "ndjson" } = options;
+  const query = { ...filterOf(options, Date.now()), format };
+  const response = await request(server, "GET", "/api/v1/export", { query });
+  if (response.headers.get("content-type")?.split(";")[0] !== CONTENT_TYPES[format]) {
+    await response.body?.cancel();
+    throw new ServerError(notLegwork(server, response.status), response.status);
+  }
+  await save(/\.gz$/i.test(output) ? gzipped(response) : response, output, CUT_MARK);
+  if (output !== "-") console.error(`Saved ${output}.`);
+}
+
+function gzipped({ body }: Response): Response {
+  // An error in either stream reaches whoever reads the last one.
+  const zipped = pipeline(Readable.from(body as unknown as AsyncIterable<Uint8Array>), createGzip(), () => undefined);
+  return new Response(zipped as unknown as BodyInit);
+}

@@ -1,0 +1,45 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { type Answer, type Channel, queryFor } from "@/lib/import/deliver";
+import type { Defaults } from "@/lib/sources/source";
+import { notLegwork, requestJson, type Server, ServerError } from "../server";
+
+/** A batch takes a second or two. Without a limit, a connection that died unseen would be waited on for ever. */
+const REPLY_TIMEOUT_MS = 5 * 60_000;
+
+export function channelTo(
+  server: Server,
+  defaults: Defaults,
+  tell: (line: string) => void,
+  stop?: AbortSignal,
+): Channel {
+  let told: string | null = null;
+
+  async function post(body: string): Promise<Answer> {
+    stop?.throwIfAborted();
+    const cut = new AbortController();
+    const timer = setTimeout(() => cut.abort(new ServerError("The server gave no reply.", null)), REPLY_TIMEOUT_MS);
+    const onStop = () => cut.abort(stop?.reason);
+    stop?.addEventListener("abort", onStop);
+    try {
+      const parts = { query: queryFor(defaults), body, signal: cut.signal };
+      const reply = await requestJson(server, "POST", "/api/v1/ingest", parts);
+      if (told !== null) tell("The server is answering again.");
+      told = null;
+      return { status: 200, body: reply, detail: notLegwork(server, 200), retryAfterMs: null };
+    } catch (error) {
+      if (!(error instanceof ServerError)) throw error;
+      return { status: error.status, body: error.body, detail: error.message, retryAfterMs: error.retryAfterMs };
+    } finally {
+      clearTimeout(timer);
+      stop?.removeEventListener("abort", onStop);
+    }
+  }
+
+  async function wait(ms: number, why: string): Promise<void> {
+    if (why !== told) tell(`Waiting to try again. ${why}`);
+    told = why;
+    await sleep(ms, undefined, { signal: stop });
+  }
+
+  return { post, wait, patienceMs: 0 };
+}

@@ -1,0 +1,72 @@
+import { mkdir, readFile, rename, rm, writeFile } from "node:fs/promises";
+import { homedir } from "node:os";
+import { isAbsolute, join, resolve } from "node:path";
+import { z } from "zod";
+import { digestOf } from "@/lib/sources/digest";
+import type { Server } from "../server";
+
+const checkpointSchema = z.object({
+  /** How many of the file's records the server has. */
+  settled: z.int().min(0),
+  /** They lie within this many bytes. */
+  offset: z.int().min(0),
+  /** Of the first and last of those bytes, to tell whether the file is still the same one. */
+  fingerprint: z.string(),
+  identity: z.string(),
+  /** The file's size and times when it had been read to its end, or null if it had not. */
+  stamp: z.string().nullable(),
+});
+
+export type Checkpoint = z.output<typeof checkpointSchema>;
+
+/** How far each watched file has been sent to one server and project. Losing one costs only duplicates. */
+export class Checkpoints {
+  private readonly folder: string;
+  private warned = false;
+
+  constructor(
+    { url, project, key }: Server,
+    sessionId: string | null,
+    private readonly tell: (line: string) => void,
+  ) {
+    // Where no project is named, the key may be what picks it.
+    const destination = [url.replace(/\/+$/, ""), project, project === undefined ? key : null, sessionId];
+    this.folder = join(stateHome(), "legwork", "watch", digestOf(destination));
+  }
+
+  async load(path: string): Promise<Checkpoint | null> {
+    try {
+      return checkpointSchema.parse(JSON.parse(await readFile(this.fileFor(path), "utf8")));
+    } catch {
+      return null;
+    }
+  }
+
+  async save(path: string, checkpoint: Checkpoint): Promise<void> {
+    const file = this.fileFor(path);
+    try {
+      await mkdir(this.folder, { recursive: true, mode: 0o700 });
+      await writeFile(`${file}.${process.pid}`, JSON.stringify({ path: resolve(path), ...checkpoint }));
+      await rename(`${file}.${process.pid}`, file);
+    } catch (error) {
+      const outcome = "After a restart, files will be sent again from their start";
+      if (!this.warned) this.tell(`warning: cannot keep state (${(error as Error).message}). ${outcome}.`);
+      this.warned = true;
+    }
+  }
+
+  async forget(path: string): Promise<void> {
+    await rm(this.fileFor(path), { force: true }).catch(() => undefined);
+  }
+
+  /** A file for each, so that watchers of different folders never write the same one. */
+  private fileFor(path: string): string {
+    return join(this.folder, digestOf(resolve(path)));
+  }
+}
+
+function stateHome(): string {
+  const { XDG_STATE_HOME = "", LOCALAPPDATA } = process.env;
+  if (isAbsolute(XDG_STATE_HOME)) return XDG_STATE_HOME;
+  return (process.platform === "win32" && LOCALAPPDATA) || join(homedir(), ".local", "state");
+}
