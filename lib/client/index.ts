@@ -1,0 +1,54 @@
+// `legwork/client`. Every name here must keep working in every later release.
+
+import { AsyncLocalStorage } from "node:async_hooks";
+import { eventRecord } from "./event";
+import { inherit } from "./labels";
+import { recordingFetch } from "./record/fetch";
+import { Scope, type Watcher } from "./record/scope";
+import { reporter } from "./report";
+import { Circuits } from "./run/circuits";
+import { run } from "./run/run";
+import { Trial } from "./run/trial";
+import { Outbox } from "./send/outbox";
+import { Server } from "./send/server";
+import type { DispatchOptions, Legwork, LegworkOptions } from "./types";
+
+export { PolicyError } from "@/lib/retry/public";
+export { StoppedError } from "./stopped-error";
+export type * from "./types";
+
+/** Makes a client. One serves a whole process. */
+export function createLegwork(options: LegworkOptions = {}): Legwork {
+  const report = reporter(options.onError);
+  const server = new Server(options);
+  const outbox = new Outbox(server, report, options.maxQueue);
+  const scopes = new AsyncLocalStorage<Watcher>();
+  const unscoped = new Scope(inherit({}, options), outbox, "unscoped");
+  const current = () => scopes.getStore() ?? unscoped;
+  const runtime = { server, outbox, report, scopes, current, circuits: new Circuits() };
+
+  async function dispatch<Result>(labels: DispatchOptions, call: () => Result): Promise<Awaited<Result>> {
+    const outer = current();
+    // The run around it is the dispatch, and must see the requests.
+    if (outer instanceof Trial && outer.isRunning) return await call();
+
+    const scope = new Scope(inherit(outer.labels, labels), outbox);
+    try {
+      const result = await scopes.run(scope, call);
+      scope.returned();
+      return result;
+    } catch (error) {
+      scope.threw(error);
+      throw error;
+    }
+  }
+
+  return {
+    fetch: recordingFetch(options, current, report),
+    dispatch,
+    run: (policy, runOptions, call) => run(runtime, policy, runOptions, call),
+    event: (name, fields = {}) => outbox.add(() => eventRecord(name, fields, current().labels)),
+    flush: ({ timeoutMs } = {}) => outbox.flush(timeoutMs),
+    stats: () => outbox.stats(),
+  };
+}

@@ -1,0 +1,124 @@
+import { createParser } from "eventsource-parser";
+import { at, isObject, parsed, textAt } from "../json";
+import { brokenReply, type Ending, OK } from "./ending";
+import type { Api } from "./request";
+import { type Counts, countsIn } from "./usage";
+
+/** Follows a reply's body as it arrives, and keeps only its usage, its model and how it ended. */
+export interface Reply {
+  usage?: Counts;
+  model?: string;
+  /** Set as soon as the body says how it ends. */
+  ending?: Ending;
+  /** The answer is whole, though its usage may be still to come. */
+  answered?: boolean;
+  feed(text: string): void;
+  /** The ending, once the body has closed in good order. */
+  close(): Ending;
+}
+
+const EMPTY: Ending = { settlement: "unknown", fault: "empty_body", error: "the reply was empty" };
+const MAX_ERROR_BODY = 2 ** 20;
+
+/** The policy key `retry_on.stream` names a stream that ends early by these words. */
+const LAST_EVENT: Record<Api, string> = { chat: "[DONE]", responses: "response.completed", messages: "message_stop" };
+
+export class ErrorReply implements Reply {
+  private text = "";
+
+  feed(text: string): void {
+    if (this.text.length < MAX_ERROR_BODY) this.text += text;
+  }
+
+  /** Of JSON, only the error's own words: validators put the whole request beside them. */
+  close(): Ending {
+    const text = this.text.trim();
+    const error = /^[[{]/.test(text) ? errorText(parsed(text)) : text;
+    return { settlement: "failed", error: error || undefined };
+  }
+}
+
+export class PlainReply implements Reply {
+  usage?: Counts;
+  model?: string;
+  private text = "";
+
+  feed(text: string): void {
+    this.text += text;
+  }
+
+  close(): Ending {
+    if (this.text.trim() === "") return EMPTY;
+    const body = parsed(this.text);
+    if (!isObject(body)) return brokenReply("error decoding response body: it is not a JSON object");
+    this.usage = countsIn(body.usage);
+    this.model = textAt(body, "model");
+    return failureIn(body) ?? OK;
+  }
+}
+
+export class StreamedReply implements Reply {
+  usage?: Counts;
+  model?: string;
+  ending?: Ending;
+  answered = false;
+  private empty = true;
+  private readonly parser = createParser({ onEvent: ({ event, data }) => this.read(event, data) });
+
+  constructor(private readonly api: Api) {}
+
+  feed(text: string): void {
+    this.empty &&= text.trim() === "";
+    this.parser.feed(text);
+  }
+
+  close(): Ending {
+    if (this.empty) return EMPTY;
+    // Some servers leave out the blank line after the last event.
+    this.parser.feed("\n\n");
+    return this.ending ?? (this.answered ? OK : brokenReply(`stream closed before ${LAST_EVENT[this.api]}`));
+  }
+
+  private read(name: string | undefined, data: string): void {
+    if (data.startsWith("[DONE]") && this.api === "chat") this.ending ??= OK;
+    const event = parsed(data);
+    if (name === "error") this.ending ??= brokenReply(errorText(event) ?? "an error event");
+    if (!isObject(event)) return;
+
+    const type = event.type ?? name;
+    const subject = [event.response, event.message].find(isObject) ?? event;
+    this.model ??= textAt(subject, "model");
+    this.count(subject.usage, type);
+    this.ending ??= failureIn(subject);
+    if (type === "message_stop" || type === "response.completed" || type === "response.incomplete") this.ending ??= OK;
+    // Some servers that imitate Chat Completions never send [DONE].
+    if (at(event, "choices", "0", "finish_reason")) this.answered = true;
+  }
+
+  private count(usage: unknown, type: unknown): void {
+    const counts = countsIn(usage);
+    if (!counts) return;
+    // It is a placeholder there. The output of a stream that is cut short is not known.
+    if (type === "message_start") delete counts.output_tokens;
+    this.usage = { ...this.usage, ...counts };
+  }
+}
+
+function failureIn(body: Record<string, unknown>): Ending | undefined {
+  const choice = at(body, "choices", "0");
+  const failed = body.error || body.type === "error" || body.status === "failed";
+  if (failed) return brokenReply(errorText(body) ?? "the reply is an error");
+  if (at(choice, "error") || at(choice, "finish_reason") === "error") {
+    return brokenReply(errorText({ error: at(choice, "error") }) ?? "the reply finished with an error");
+  }
+  return undefined;
+}
+
+function errorText(body: unknown): string | undefined {
+  const outer = Array.isArray(body) ? body[0] : body;
+  const error = at(outer, "error") ?? outer;
+  if (typeof error === "string") return error;
+  const kind = textAt(error, "code") ?? textAt(error, "type");
+  const message = textAt(error, "message") ?? textAt(error, "detail");
+  return [kind, message].filter(Boolean).join(": ") || undefined;
+}

@@ -1,0 +1,132 @@
+import { isErrorStatus, type RetryAfterRule, type Stop } from "@/lib/retry";
+import type { Outbox } from "../send/outbox";
+import type { DispatchOptions } from "../types";
+import type { Attempt, AttemptStart } from "./attempt";
+import { type Closing, Dispatch } from "./dispatch";
+import { isAbort, isFailure, isTimeout } from "./ending";
+import type { ModelRequest } from "./request";
+
+/** What the client's `fetch` asks of the scope that it is called in. */
+export interface Watcher {
+  readonly labels: DispatchOptions;
+  /** Throws where the request must not be made. */
+  watch(request: ModelRequest): Watch;
+}
+
+export interface Watch {
+  attempt: Attempt;
+  parse: RetryAfterRule["parse"];
+  /** Aborts the request, as its own signal does. */
+  signal?: AbortSignal;
+  /** The scope does the retrying, so the SDK is told not to. */
+  ownsRetries?: boolean;
+  /** Awaited once the reply's head has come, before the SDK has it. */
+  answered?(): Promise<void>;
+}
+
+/** No SDK's backoff is longer than the greater of 8 s and 1 s doubled for each attempt. */
+const LINGER_MS = { least: 8000, doubled: 1000, slack: 2000, most: 300_000 };
+
+/**
+ * Sorts requests into dispatches. A success ends its dispatch, so each step of a tool loop has its own. After anything
+ * else the dispatch waits for the next request: while the scope is running, and otherwise for as long as an SDK might
+ * be backing off. Outside any scope, only a request that the SDK numbers as a retry continues a dispatch.
+ */
+export class Scope implements Watcher {
+  /** With the way to call off each one's lingering. */
+  private readonly waiting = new Map<Dispatch, (() => void) | undefined>();
+
+  constructor(
+    readonly labels: DispatchOptions,
+    private readonly outbox: Outbox,
+    private state: "running" | "returned" | "unscoped" = "running",
+  ) {}
+
+  watch(request: ModelRequest): Watch {
+    return { attempt: this.begin({ leg: request.leg, request }), parse: "loose" };
+  }
+
+  begin(start: AttemptStart): Attempt {
+    const dispatch = this.claim(start.request) ?? new Dispatch(this.labels, start.leg);
+    if (start.request?.retryCount) dispatch.last?.provedTimedOut();
+    const attempt = dispatch.add(start);
+    attempt.onEnd(() => this.ended(dispatch, attempt));
+    return attempt;
+  }
+
+  /** Requests may still follow: `streamText` returns before it makes its first. */
+  returned(): void {
+    this.state = "returned";
+    for (const dispatch of this.waiting.keys()) this.linger(dispatch);
+  }
+
+  threw(error: unknown): void {
+    this.state = "returned";
+    for (const dispatch of [...this.waiting.keys()]) {
+      if (isTimeout(error)) dispatch.last?.provedTimedOut();
+      this.close(dispatch, { stop: stopIn(error, dispatch.last) });
+    }
+  }
+
+  /** Ends the dispatches that are waiting. */
+  stop(stop: Stop): void {
+    for (const dispatch of [...this.waiting.keys()]) this.close(dispatch, { stop });
+  }
+
+  private claim(request: ModelRequest | undefined): Dispatch | undefined {
+    const count = request?.retryCount;
+    if (this.state === "unscoped" && !count) return undefined;
+
+    const waiting = [...this.waiting.keys()];
+    const repeated = waiting.filter(({ last }) => last?.request?.digest === request?.digest);
+    const dispatch = count
+      ? repeated.find(({ last }) => last?.request?.retryCount === count - 1)
+      : (repeated[0] ?? waiting[0]);
+    if (!dispatch) return undefined;
+    if (dispatch.isFull) {
+      this.close(dispatch, { open: true });
+      return undefined;
+    }
+    this.forget(dispatch);
+    return dispatch;
+  }
+
+  private ended(dispatch: Dispatch, { ending, head, request }: Attempt): void {
+    const numbered = request?.retryCount !== undefined;
+    const mayBeTimeout = ending?.settlement === "cancelled" && !head && numbered;
+    if (ending?.settlement === "ok") this.close(dispatch);
+    else if (this.state === "running") this.waiting.set(dispatch, undefined);
+    else if (!isFailure(ending) && !mayBeTimeout) this.close(dispatch);
+    else if (this.state === "unscoped" && !numbered) this.close(dispatch, { partial: true });
+    else this.linger(dispatch);
+  }
+
+  private linger(dispatch: Dispatch): void {
+    const askedMs = dispatch.last?.ending?.retryAfterMs ?? LINGER_MS.least;
+    const longestMs = Math.max(LINGER_MS.least, LINGER_MS.doubled * 2 ** dispatch.length, askedMs);
+    const ms = Math.min(LINGER_MS.most, longestMs + LINGER_MS.slack);
+    this.waiting.set(
+      dispatch,
+      this.outbox.hold(ms, () => this.close(dispatch)),
+    );
+  }
+
+  private close(dispatch: Dispatch, closing: Closing = {}): void {
+    this.outbox.add(() => dispatch.receipt(closing));
+    this.forget(dispatch);
+  }
+
+  private forget(dispatch: Dispatch): void {
+    this.waiting.get(dispatch)?.();
+    this.waiting.delete(dispatch);
+  }
+}
+
+/** What ended a call between its attempts, where the error or the signal says. Otherwise the server infers it. */
+function stopIn(error: unknown, last: Attempt | undefined): Stop | undefined {
+  const signal = last?.request?.signal;
+  // An SDK has no reason of its own to abort a request that has been refused.
+  if (signal?.aborted && isErrorStatus(last?.ending?.status))
+    return isTimeout(signal.reason) ? "deadline" : "cancelled";
+  return isAbort(error) ? "cancelled" : undefined;
+}

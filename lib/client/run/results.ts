@@ -1,0 +1,33 @@
+import type { RetryAfterRule } from "@/lib/retry";
+import { at, isObject } from "../json";
+import { type Ending, OK, thrownEnding } from "../record/ending";
+import { type Counts, countsIn } from "../record/usage";
+
+/** What a call did. */
+export type Outcome<Result> = { value: Result } | { error: unknown };
+
+/** What can be told of an attempt from its call's outcome alone. */
+export function attemptIn(
+  outcome: Outcome<unknown>,
+  parse: RetryAfterRule["parse"],
+): { ending: Ending; usage?: Counts } {
+  if ("error" in outcome) return { ending: thrownEnding(outcome.error, parse) };
+  const { value } = outcome;
+  if (value instanceof Response && !value.ok) return { ending: thrownEnding(value, parse) };
+  return { ending: OK, usage: countsIn(at(value, "usage")) };
+}
+
+/** Whether this is a handle that an SDK returns before it makes the request: `streamText`'s, or a `.stream()`'s. */
+export function isEarlyHandle(value: unknown): boolean {
+  // `in`, because reading `fullStream` splits the stream.
+  return isObject(value) && ("fullStream" in value || isEventStream(value));
+}
+
+/** A `.stream()` that fails with nobody listening raises an unhandled rejection, and nobody has been given it yet. */
+export function muffle(handle: unknown): void {
+  if (isEventStream(handle)) handle.done().catch(() => {});
+}
+
+function isEventStream(value: unknown): value is { done(): Promise<void> } {
+  return typeof at(value, "emitted") === "function" && typeof at(value, "done") === "function";
+}

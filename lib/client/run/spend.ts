@@ -1,0 +1,34 @@
+import { at, textAt } from "../json";
+import type { Report } from "../report";
+import type { Outbox } from "../send/outbox";
+import { problemIn, reasonOf, type Server } from "../send/server";
+import { within } from "../timers";
+
+const PATIENCE_MS = 2000;
+
+interface Sources {
+  server: Server;
+  outbox: Outbox;
+  report: Report;
+}
+
+/** A session's known spend. Only the server has prices, so it is asked. Undefined, and reported, where it cannot say. */
+export async function spentIn(session: string | undefined, sources: Sources): Promise<number | undefined> {
+  const answer = (await within(PATIENCE_MS, ask(session, sources).catch(reasonOf))) ?? "no answer in time";
+  if (typeof answer === "number") return answer;
+  sources.report(`session_ceiling_usd is not enforced: the session's spend is unknown (${answer}). Pass spentUsd.`);
+  return undefined;
+}
+
+/** The dollars, or why they are not known. */
+async function ask(session: string | undefined, { server, outbox }: Sources): Promise<number | string> {
+  if (!session) return "the call names no session";
+  await outbox.drain(PATIENCE_MS);
+  const reply = await server.call("summary", { query: { session }, timeoutMs: PATIENCE_MS });
+  // A project is made by its first record.
+  const noProjectYet = reply.status === 404 && textAt(reply.body, "detail")?.includes("no project");
+  if (noProjectYet || at(reply.body, "attempts") === 0) return 0;
+  if (reply.status !== 200) return problemIn(reply);
+  const known = at(reply.body, "spend", "known_usd");
+  return typeof known === "string" ? Number(known) : "none of its attempts has a price";
+}

@@ -1,0 +1,191 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
+import type { Reason } from "@/lib/ledger/words";
+import type { Policy } from "@/lib/retry";
+import { type Attempt, now } from "../record/attempt";
+import { CANCELLED, type Ending, isFailure, isTimeout, TIMED_OUT } from "../record/ending";
+import type { ModelRequest } from "../record/request";
+import type { Scope, Watch, Watcher } from "../record/scope";
+import { after, deferred, within } from "../timers";
+import type { DispatchOptions, RunLeg } from "../types";
+import { attemptIn, isEarlyHandle, muffle, type Outcome } from "./results";
+
+/** How long an SDK has to throw its own error for a refused request, before it is taken to be backing off. */
+const GRACE_MS = 50;
+/** How long a handle that was returned early has to make its request. */
+const HANDLE_MS = 5000;
+
+export interface TrialPlan {
+  policy: Policy;
+  leg: Omit<RunLeg, "signal">;
+  reason: Reason;
+  deadlineAtMs: number | null;
+  signal: AbortSignal | undefined;
+  /** Takes this trial's attempts. */
+  scope: Scope;
+  /** Takes the requests that are made after the result has been handed over, when the policy can no longer act. */
+  afterwards: Scope;
+  /** Hears of a success, and of a stream's ending after it was handed over. */
+  onEnd(attempt: Attempt): void;
+}
+
+/** `failed` is the attempt that the policy must judge. Without one, the outcome is the run's. */
+export type Verdict<Result> = { outcome: Outcome<Result> } | { failed: Attempt; cause: unknown };
+
+/** One call of a run's callback. Once a request in it has failed, no other is let out: retrying is the policy's job. */
+export class Trial implements Watcher {
+  isRunning = true;
+  /** The deadline, and not the attempt's own timeout, cut it short. */
+  metDeadline = false;
+  private readonly started = now();
+  private readonly attempts: Attempt[] = [];
+  private readonly controller = new AbortController();
+  private readonly abandoned = deferred<void>();
+  private readonly requested = deferred<void>();
+  private readonly answered = deferred<void>();
+  private delegated = false;
+  private callOffTimer = () => {};
+
+  constructor(private readonly plan: TrialPlan) {}
+
+  get labels(): DispatchOptions {
+    return this.plan.afterwards.labels;
+  }
+
+  /** A run inside this one records the attempts. */
+  delegate(): void {
+    this.delegated = true;
+  }
+
+  async perform<Result>(call: (leg: RunLeg) => Result): Promise<Verdict<Awaited<Result>>> {
+    this.plan.signal?.addEventListener("abort", this.cancel);
+    this.startTimer();
+    const outcome = await Promise.race([this.outcomeOf(call), this.abandoned.promise]);
+    const verdict = this.judge(outcome ?? { error: this.controller.signal.reason });
+    if ("failed" in verdict) this.abandon(CANCELLED, verdict.cause);
+    this.isRunning = false;
+    this.releaseIfIdle();
+    return verdict;
+  }
+
+  watch(request: ModelRequest): Watch {
+    const { policy, leg, signal, scope, afterwards } = this.plan;
+    if (this.isRunning && request.retryCount) this.attempts.at(-1)?.provedTimedOut();
+    if (this.isRunning && this.failed) this.giveUp();
+    this.controller.signal.throwIfAborted();
+    if (!this.isRunning) return { ...afterwards.watch(request), signal };
+
+    const isFirst = this.attempts.length === 0;
+    const reason = isFirst ? this.plan.reason : undefined;
+    const attempt = scope.begin({ leg: { ...leg, model: request.leg.model ?? leg.model }, request, reason });
+    this.track(attempt);
+    if (!isFirst) this.startTimer();
+    this.requested.resolve();
+    return {
+      attempt,
+      parse: policy.retry_after.parse,
+      signal: this.controller.signal,
+      ownsRetries: true,
+      answered: async () => {
+        if (attempt.ending?.settlement === "failed") return;
+        this.answered.resolve();
+        // A handle's holder must have it before its first event, which is not repeated.
+        await nextTurn();
+      },
+    };
+  }
+
+  private get failed(): Attempt | undefined {
+    return this.attempts.find(({ ending }) => isFailure(ending));
+  }
+
+  private async outcomeOf<Result>(call: (leg: RunLeg) => Result): Promise<Outcome<Awaited<Result>>> {
+    try {
+      const value = await call({ ...this.plan.leg, signal: this.controller.signal });
+      if (isEarlyHandle(value)) {
+        muffle(value);
+        await within(HANDLE_MS, Promise.race([this.requested.promise, this.abandoned.promise]));
+        if (this.attempts.length > 0) await Promise.race([this.answered.promise, this.abandoned.promise]);
+        else this.delegate();
+      }
+      return { value };
+    } catch (error) {
+      return { error };
+    }
+  }
+
+  private judge<Result>(outcome: Outcome<Result>): Verdict<Result> {
+    if ("error" in outcome && isTimeout(outcome.error)) this.attempts.at(-1)?.provedTimedOut();
+    if (this.attempts.length === 0 && !this.delegated) {
+      const { ending, usage } = attemptIn(outcome, this.plan.policy.retry_after.parse);
+      this.addUnseen(ending, usage);
+    }
+    const { failed } = this;
+    const { aborted, reason } = this.controller.signal;
+    // An SDK's stream ends quietly when it is aborted, and the callback then returns half an answer.
+    if (!failed) return { outcome: aborted ? { error: reason } : outcome };
+    return { failed, cause: "error" in outcome ? outcome.error : errorFor(failed) };
+  }
+
+  private addUnseen(ending: Ending, usage?: Attempt["usage"]): void {
+    const { scope, leg, reason } = this.plan;
+    const attempt = scope.begin({ leg, reason, at: this.started });
+    attempt.usage = usage;
+    this.track(attempt);
+    attempt.end(ending);
+  }
+
+  private track(attempt: Attempt): void {
+    this.attempts.push(attempt);
+    attempt.onEnd(() => {
+      const { ending, head } = attempt;
+      if (!this.isRunning) this.releaseIfIdle();
+      if (ending?.settlement === "ok" || !this.isRunning) this.plan.onEnd(attempt);
+      if (ending?.settlement === "ok" && this.isIdle) this.callOffTimer();
+      // A callback may still be reading what came before a stream's error, and is left to finish.
+      if (ending?.settlement === "failed" || (isFailure(ending) && !head)) after(GRACE_MS, this.giveUp);
+      else if (ending?.settlement === "cancelled") this.answered.resolve();
+    });
+  }
+
+  private get isIdle(): boolean {
+    return this.attempts.every(({ ending }) => ending);
+  }
+
+  private releaseIfIdle(): void {
+    if (!this.isIdle) return;
+    this.callOffTimer();
+    this.plan.signal?.removeEventListener("abort", this.cancel);
+  }
+
+  private startTimer(): void {
+    const timeoutMs = this.plan.policy.attempt_timeout_ms ?? Infinity;
+    const leftMs = (this.plan.deadlineAtMs ?? Infinity) - Date.now();
+    this.callOffTimer();
+    if (Math.min(timeoutMs, leftMs) === Infinity) return;
+    this.callOffTimer = after(Math.min(timeoutMs, leftMs), () => {
+      this.metDeadline = leftMs <= timeoutMs;
+      const why = this.metDeadline ? "The deadline passed" : `The attempt took over ${timeoutMs} ms`;
+      this.abandon(TIMED_OUT, new DOMException(why, "TimeoutError"));
+    });
+  }
+
+  private readonly cancel = () => this.abandon(CANCELLED, this.plan.signal?.reason);
+
+  private readonly giveUp = () => {
+    if (this.isRunning && this.failed) this.abandon(CANCELLED, errorFor(this.failed));
+  };
+
+  /** Ends what is under way as `ending`, and stops waiting for the callback, which may not heed its signal. */
+  private abandon(ending: Ending, reason: unknown): void {
+    if (this.isRunning && this.attempts.length === 0 && !this.delegated) this.addUnseen(ending);
+    for (const attempt of this.attempts) attempt.end(ending);
+    this.controller.abort(reason);
+    this.abandoned.resolve();
+  }
+}
+
+/** Stands in for the error that an SDK did not throw. */
+function errorFor({ ending }: Attempt): Error {
+  const message = [ending?.settlement === "failed" && ending.status, ending?.error].filter(Boolean).join(" ");
+  return Object.assign(new Error(message || "The attempt failed"), { status: ending?.status });
+}
