@@ -1,10 +1,13 @@
-// Builds dist/: the command, its child processes, the web app and the migrations. It needs only PGlite to run.
+// Builds dist/: the command, its child processes, the web app, the migrations and the package's exports. It needs only
+// PGlite to run.
 
 import { execFileSync } from "node:child_process";
-import { chmodSync, cpSync, existsSync, readdirSync, renameSync, rmSync } from "node:fs";
+import { chmodSync, cpSync, existsSync, readdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { build } from "esbuild";
 import packageJson from "@/package.json";
+import { buildExports } from "./build-exports";
+import { thirdPartyNotices } from "./build-notices";
 
 process.chdir(join(import.meta.dirname, ".."));
 
@@ -41,6 +44,9 @@ await build({
   },
 });
 chmodSync(`${out}/legwork.js`, 0o755);
+
+await buildExports(`${out}/exports`);
+writeFileSync(`${out}/THIRD-PARTY-NOTICES.txt`, thirdPartyNotices());
 
 rmSync("dist", { recursive: true, force: true });
 renameSync(out, "dist");

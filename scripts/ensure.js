@@ -1,4 +1,6 @@
 // `node scripts/ensure.js install|build` does that step, and the one before it, unless it is up to date.
+// `prepare` is `build` as npm runs it, before it packs and after it installs. Inside this script's own install it does
+// nothing.
 // Plain JavaScript with no imports from packages, since it runs before any is installed.
 
 import { spawnSync } from "node:child_process";
@@ -8,7 +10,8 @@ import { join } from "node:path";
 
 const INSTALL_INPUTS = ["package-lock.json"];
 const BUILD_INPUTS = [
-  ...["app", "components", "lib", "drizzle", "public", "scripts/build.ts"],
+  ...["app", "components", "lib", "drizzle", "public"],
+  ...["scripts/build.ts", "scripts/build-exports.ts", "scripts/build-notices.ts"],
   ...["package.json", "package-lock.json", "next.config.ts", "postcss.config.js", "tsconfig.json"],
 ];
 
@@ -26,29 +29,50 @@ function fingerprint(inputs) {
   return hash.digest("hex");
 }
 
-function ensure({ what, inputs, stamp, command, always = false }) {
-  const wanted = fingerprint(inputs);
-  if (!always && existsSync(stamp) && readFileSync(stamp, "utf8") === wanted) return;
-  console.log(`${what}…`);
-  const { status } = spawnSync(command, { stdio: "inherit", shell: true });
+function isUpToDate({ inputs, stamp }) {
+  return existsSync(stamp) && readFileSync(stamp, "utf8") === fingerprint(inputs);
+}
+
+function perform({ what, inputs, stamp, command }) {
+  const built = fingerprint(inputs);
+  // To stderr, since scripts read the tarball's name from what `npm pack` prints.
+  console.error(`${what}…`);
+  const env = { ...process.env, LEGWORK_ENSURING: "1" };
+  const { status } = spawnSync(command, { stdio: ["inherit", process.stderr, "inherit"], shell: true, env });
   if (status !== 0) process.exit(status ?? 1);
-  writeFileSync(stamp, wanted);
+  writeFileSync(stamp, built);
+}
+
+function hasPinnedDependencies() {
+  const read = (path) => (existsSync(path) ? JSON.parse(readFileSync(path, "utf8")) : {});
+  const { dependencies, devDependencies } = read("package.json");
+  return Object.entries({ ...dependencies, ...devDependencies }).every(
+    ([name, version]) => read(`node_modules/${name}/package.json`).version === version,
+  );
 }
 
 process.chdir(join(import.meta.dirname, ".."));
 
-ensure({
+// Under `npm install --global` or `npm pack --dry-run`, this npm would inherit the flag.
+const flags = "--include=dev --no-audit --no-fund --global=false --dry-run=false";
+const install = {
   what: "Installing dependencies",
   inputs: INSTALL_INPUTS,
   stamp: "node_modules/.legwork-inputs",
-  command: `npm ${existsSync("node_modules") ? "install --no-save" : "ci"} --include=dev --no-audit --no-fund`,
-});
-if (process.argv[2] === "build") {
-  ensure({
-    what: "Building Legwork",
-    inputs: BUILD_INPUTS,
-    stamp: "dist/.legwork-inputs",
-    command: "node --import tsx scripts/build.ts",
-    always: process.argv.includes("--always"),
-  });
+  command: `npm ${existsSync("node_modules") ? "install --no-save" : "ci"} ${flags}`,
+};
+const build = {
+  what: "Building Legwork",
+  inputs: BUILD_INPUTS,
+  stamp: "dist/.legwork-inputs",
+  command: "node --import tsx scripts/build.ts",
+};
+
+const step = process.argv[2];
+if (step !== "prepare") {
+  if (!isUpToDate(install)) perform(install);
+  if (step === "build" && (process.argv.includes("--always") || !isUpToDate(build))) perform(build);
+} else if (!process.env.LEGWORK_ENSURING && !isUpToDate(build)) {
+  if (!hasPinnedDependencies()) perform(install);
+  perform(build);
 }
