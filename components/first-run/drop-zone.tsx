@@ -1,42 +1,61 @@
 import { FileUp } from "lucide-react";
 import { type ChangeEvent, type DragEvent, useState } from "react";
+import { chosenFiles, droppedFiles, type PickedFile } from "./picked-files";
 
-export function DropZone({ disabled, onFiles }: { disabled: boolean; onFiles: (files: File[]) => void }) {
+const CHOOSER =
+  "cursor-pointer rounded-sm text-accent outline-accent outline-offset-2 hover:underline has-disabled:pointer-events-none has-disabled:text-faint has-focus-visible:outline-2";
+
+/** React's types lack this attribute, which every browser has. */
+const FOLDERS = { webkitdirectory: "" };
+
+export function DropZone({ disabled, onFiles }: { disabled: boolean; onFiles: (files: PickedFile[]) => void }) {
   const [over, setOver] = useState(false);
 
   function hover(event: DragEvent) {
     event.preventDefault();
-    setOver(true);
+    event.dataTransfer.dropEffect = disabled ? "none" : "copy";
+    setOver(!disabled);
   }
 
-  function drop(event: DragEvent) {
+  async function drop(event: DragEvent) {
     event.preventDefault();
     setOver(false);
-    if (!disabled) onFiles([...event.dataTransfer.files]);
+    if (!disabled && event.dataTransfer.types.includes("Files")) onFiles(await droppedFiles(event.dataTransfer));
   }
 
   function pick({ target }: ChangeEvent<HTMLInputElement>) {
-    onFiles([...(target.files ?? [])]);
+    if (target.files?.length) onFiles(chosenFiles(target.files));
     // Otherwise choosing the same file again, once it is mended, would do nothing.
     target.value = "";
   }
 
   return (
-    <label
+    <fieldset
+      aria-label="Drop zone"
+      disabled={disabled}
       onDragOver={hover}
       onDragLeave={() => setOver(false)}
       onDrop={drop}
       data-over={over}
-      className="flex cursor-pointer flex-col items-center gap-1 rounded-lg border border-edge border-dashed px-4 py-7 text-center outline-accent hover:bg-canvas has-focus-visible:outline-2 data-[over=true]:border-accent data-[over=true]:bg-accent-wash"
+      className="flex min-w-0 flex-col items-center gap-1 rounded-lg border border-edge border-dashed px-4 py-7 text-center data-[over=true]:border-accent data-[over=true]:bg-accent-wash"
     >
       <FileUp className="mb-1 size-5 text-faint" strokeWidth={1.5} />
-      <span className="font-medium">
-        Drop files here, or <span className="text-accent">choose them</span>
-      </span>
-      <span className="text-faint text-xs">
-        Receipts, OTLP JSON, or what Murmur, Vakyartha, Roder and xeno write. Prompts are never stored.
-      </span>
-      <input type="file" multiple disabled={disabled} onChange={pick} className="sr-only" />
-    </label>
+      <p className="font-medium">
+        Drop files here, or{" "}
+        <label className={CHOOSER}>
+          choose files
+          <input type="file" multiple onChange={pick} className="sr-only" />
+        </label>{" "}
+        or{" "}
+        <label className={CHOOSER}>
+          a folder
+          <input type="file" {...FOLDERS} aria-label="choose a folder" onChange={pick} className="sr-only" />
+        </label>
+      </p>
+      <p className="max-w-md text-balance text-faint text-xs">
+        Receipts, OTLP JSON, or what Murmur, Vakyartha, Roder and xeno write, of any size, gzipped or not. Conversations
+        never leave this browser.
+      </p>
+    </fieldset>
   );
 }

@@ -11,10 +11,11 @@ import { hasData, useProjects } from "@/components/view/use-projects";
 import { useView } from "@/components/view/use-view";
 import { DemoCard } from "./demo-card";
 import { DropZone } from "./drop-zone";
+import type { PickedFile } from "./picked-files";
 import { SnippetCard } from "./snippet-card";
 import { exporterSettings, sampleCurl } from "./snippets";
-import { needsReading, type Upload, upload } from "./upload";
-import { UploadResult } from "./upload-result";
+import { needsReading, useUploads } from "./upload";
+import { UploadList } from "./upload-list";
 
 const WATCH_INTERVAL_MS = 2000;
 
@@ -24,16 +25,11 @@ export function FirstRunScreen({ onHold }: { onHold?: (held: boolean) => void })
   const empty = !hasData(project);
   const { error, mutate } = useProjects({ refreshInterval: empty ? WATCH_INTERVAL_MS : 0, shouldRetryOnError: true });
   const [session, setSession] = useState("");
-  const [uploads, setUploads] = useState<Upload[]>([]);
+  const { uploads, busy, send, stop } = useUploads(project.name);
 
-  async function send(files: File[]) {
+  async function importFiles(files: PickedFile[]) {
     onHold?.(true);
-    let sent = files.map(({ name }): Upload => ({ name, state: "sending" }));
-    setUploads(sent);
-    for (const [index, file] of files.entries()) {
-      sent = sent.with(index, await upload(file, project.name, session.trim()));
-      setUploads(sent);
-    }
+    const sent = await send(files, session.trim());
     onHold?.(sent.some(needsReading));
     await mutate();
   }
@@ -62,19 +58,22 @@ export function FirstRunScreen({ onHold }: { onHold?: (held: boolean) => void })
         onChange={setSession}
         placeholder="Optional, such as a xeno trial's folder"
       />
-      <DropZone disabled={uploads.some(({ state }) => state === "sending")} onFiles={send} />
-      <ul aria-label="Files sent" aria-live="polite" className="grid grid-cols-1 gap-2 empty:hidden">
-        {uploads.map((sent, index) => (
-          <UploadResult key={index} upload={sent} />
-        ))}
-      </ul>
-      {!empty && uploads.length > 0 && (
-        <Link href={projectHref(project.name)} onClick={() => onHold?.(false)} className={buttonStyle()}>
-          Open the overview <ArrowRight />
-        </Link>
+      <DropZone disabled={busy} onFiles={importFiles} />
+      {uploads && (
+        <UploadList
+          uploads={uploads}
+          onStop={stop}
+          next={
+            !empty && (
+              <Link href={projectHref(project.name)} onClick={() => onHold?.(false)} className={buttonStyle("primary")}>
+                Open the overview <ArrowRight />
+              </Link>
+            )
+          }
+        />
       )}
       <DemoCard />
-      {empty && (
+      {empty && !busy && (
         <p role="status" className="mt-2 flex items-center justify-center gap-2 text-faint text-xs">
           <span className="size-1.5 shrink-0 animate-pulse rounded-full bg-accent" />
           {error ? error.message : `Waiting for the first record in the project “${project.name}”`}

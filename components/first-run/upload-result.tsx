@@ -1,34 +1,57 @@
 import clsx from "clsx";
+import { CircleAlert, CircleCheck, CircleDashed, CircleMinus, LoaderCircle } from "lucide-react";
 import { formatCount, plural } from "@/lib/format/numbers";
-import type { IngestReply } from "@/lib/wire/ingest";
+import { type Counts, recordsIn } from "@/lib/import/report";
 import { LineNotes } from "./line-notes";
-import type { Upload } from "./upload";
+import { isTroubled, type Upload } from "./upload";
+
+const STATES = {
+  queued: { icon: CircleDashed, style: "text-faint", words: "Queued" },
+  sending: { icon: LoaderCircle, style: "text-accent motion-safe:animate-spin", words: "Reading…" },
+  done: { icon: CircleCheck, style: "text-ok-ink", words: "No records" },
+  passed_over: { icon: CircleMinus, style: "text-faint", words: "Passed over" },
+  stopped: { icon: CircleMinus, style: "text-faint", words: "Not sent" },
+  failed: { icon: CircleAlert, style: "text-failed-ink", words: "Not read" },
+  refused: { icon: CircleAlert, style: "text-failed-ink", words: "Not sent" },
+};
 
 export function UploadResult({ upload }: { upload: Upload }) {
-  const reply = upload.state === "answered" ? upload.reply : null;
-  const troubled = upload.state === "refused" || Boolean(reply?.rejected);
+  const { name, state, report, note } = upload;
+  const { icon: Icon, style } = STATES[state === "done" && isTroubled(upload) ? "failed" : state];
+  const cutShort = state === "stopped" || state === "failed" || state === "refused";
   return (
-    <li className="overflow-hidden rounded-lg border">
-      <p className="flex flex-wrap justify-between gap-x-4 px-4 py-2.5">
-        <span className="truncate font-medium">{upload.name}</span>
-        <span className={clsx("tabular-nums", troubled ? "text-failed-ink" : "text-faint")}>
-          {upload.state === "sending" && "Sending…"}
-          {upload.state === "refused" && upload.detail}
-          {reply && counts(reply)}
-        </span>
-      </p>
-      {reply && <LineNotes title="Refused lines" notes={reply.errors} total={reply.rejected} />}
-      {reply && <LineNotes title="Warnings" notes={reply.warnings} total={reply.warnings.length} />}
+    <li className="border-t">
+      <div className="flex gap-2.5 px-4 py-2.5">
+        <Icon aria-hidden className={clsx("mt-0.5 size-4 shrink-0", style)} />
+        <div className="min-w-0 flex-1">
+          <p className="flex flex-wrap items-baseline justify-between gap-x-4">
+            <span className="wrap-anywhere">{name}</span>
+            <span className="text-faint text-xs tabular-nums">
+              {recordsIn(report) > 0 ? <CountsInWords counts={report} /> : STATES[state].words}
+              {recordsIn(report) > 0 && cutShort && ", then stopped"}
+            </span>
+          </p>
+          {note && (
+            <p className={clsx("wrap-anywhere mt-0.5 text-xs", cutShort ? "text-failed-ink" : "text-faint")}>
+              {note.charAt(0).toUpperCase() + note.slice(1)}
+            </p>
+          )}
+        </div>
+      </div>
+      <LineNotes title="Rejected lines" notes={report.errors} total={report.rejected} />
+      <LineNotes title="Warnings" notes={report.warnings} total={report.warnings.length} />
     </li>
   );
 }
 
-function counts({ accepted, duplicates, skipped, rejected }: IngestReply): string {
-  const parts = [
-    `${formatCount(accepted)} accepted`,
-    duplicates > 0 && plural(duplicates, "duplicate"),
-    skipped > 0 && `${formatCount(skipped)} skipped`,
-    rejected > 0 && `${formatCount(rejected)} rejected`,
-  ];
-  return parts.filter(Boolean).join(", ");
+export function CountsInWords({ counts: { accepted, duplicates, skipped, rejected } }: { counts: Counts }) {
+  return (
+    <>
+      {formatCount(accepted)} accepted
+      {duplicates > 0 && `, ${plural(duplicates, "duplicate")}`}
+      {skipped > 0 && `, ${formatCount(skipped)} skipped`}
+      {rejected > 0 && ", "}
+      {rejected > 0 && <span className="text-failed-ink">{formatCount(rejected)} rejected</span>}
+    </>
+  );
 }

@@ -1,5 +1,9 @@
 import { execSync } from "node:child_process";
-import { jsonLines, receipt } from "../support/samples";
+import { mkdirSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { gzipSync } from "node:zlib";
+import { jsonLines, RODER_EVENTS, receipt, XENO_REQUESTS } from "../support/samples";
+import { remove, scratchDir } from "../support/scratch";
 import { expect, figure, test } from "./fixtures";
 
 const file = (name, text) => ({ name, mimeType: "application/octet-stream", buffer: Buffer.from(text) });
@@ -37,11 +41,11 @@ test("a dropped file from long ago opens on the range that holds it", async ({ p
   await expect(page.getByRole("button", { name: "Time range" })).toContainText("Mar 2 2024, 14:30 – 14:31");
 });
 
-test("refused lines stay on the screen until they have been read", async ({ page, project, troubles }) => {
+test("refused lines stay on the screen until they have been read", async ({ page, project }) => {
   const bad = receipt("bad", { attempts: [{ settlement: "ok", latency_ms: "fast" }] });
   await project.open("/");
   await page
-    .getByLabel("Drop files here")
+    .getByLabel("choose files")
     .setInputFiles([file("mixed.jsonl", jsonLines([receipt("good"), bad])), file("notes.txt", "hello")]);
 
   const [mixed, notes] = ["mixed.jsonl", "notes.txt"].map((name) =>
@@ -50,10 +54,81 @@ test("refused lines stay on the screen until they have been read", async ({ page
   await expect(mixed).toContainText("1 accepted, 1 rejected");
   await expect(mixed).toContainText(/Line 2attempts\.0\.latency_ms.*"fast"/);
   await expect(notes).toContainText(/0 accepted, 1 rejected.*Line 1/);
-  expect(troubles.splice(0)).toEqual([expect.stringContaining("400")]);
 
   await page.getByRole("link", { name: "Open the overview" }).click();
   await expect(figure(page, "Dispatches").getByRole("link")).toHaveText("1");
+});
+
+test("a large gzip goes in pieces, with progress, and its conversations stay in the browser", async ({
+  page,
+  project,
+}) => {
+  const twin = receipt(null, { prompt: "the secret plan" });
+  const records = jsonLines(Array(2001).fill(twin));
+  const bodies = [];
+  let release;
+  const released = new Promise((resolve) => {
+    release = resolve;
+  });
+  await page.route("**/api/v1/ingest?*", async (route) => {
+    if (bodies.push(route.request().postData()) === 2) await released;
+    await route.continue();
+  });
+  await project.open("/import");
+  await page.getByLabel("choose files").setInputFiles(file("big.jsonl.gz", gzipSync(records)));
+
+  const panel = page.getByRole("region", { name: "Import" });
+  await expect(panel.getByRole("listitem")).toContainText("2,000 accepted");
+  await expect(panel.getByRole("progressbar")).toBeVisible();
+  release();
+  await expect(panel).toContainText("Read 1 file2,001 accepted");
+  expect(bodies.join()).not.toContain("secret");
+
+  const posted = await page.request.post(project.url("/api/v1/ingest"), { data: Buffer.from(records) });
+  expect(await posted.json()).toMatchObject({ accepted: 0, duplicates: 2001 });
+});
+
+test("a folder is taken whether it is dropped or chosen, and names a trial's session", async ({ page, project }) => {
+  const folder = scratchDir();
+  const files = {
+    "trial-7/requests.jsonl": XENO_REQUESTS,
+    "threads/t/events.jsonl": RODER_EVENTS,
+    "threads/t/metadata.json": '{"title":"other"}',
+    "cut.jsonl.gz": gzipSync(RODER_EVENTS).subarray(0, 20),
+    "notes.txt": "hello",
+  };
+  for (const [name, content] of Object.entries(files)) {
+    mkdirSync(dirname(join(folder, name)), { recursive: true });
+    writeFileSync(join(folder, name), content);
+  }
+  await project.open("/import");
+  const rows = page.getByRole("list", { name: "Files sent" }).locator("> li");
+
+  // Only the browser itself can make a drag that holds a folder.
+  const browser = await page.context().newCDPSession(page);
+  const { x, y } = await page.getByText("Drop files here").boundingBox();
+  const data = { items: [], files: [folder], dragOperationsMask: 1 };
+  for (const type of ["dragEnter", "dragOver", "drop"])
+    await browser.send("Input.dispatchDragEvent", { type, x, y, data });
+  await expect(rows).toContainText([/gzip is damaged/, /events\.jsonl[1-9]\d* accepted/, /Passed over/, /9 accepted/]);
+  const trial = await page.request.get(`${project.url("/api/v1/summary")}&session=trial-7`);
+  expect(await trial.json()).toMatchObject({ dispatches: 9 });
+
+  await page.getByLabel("choose a folder").setInputFiles(folder);
+  await expect(rows).toContainText([/gzip is damaged/, /jsonl0 accepted/, /Passed over/, /0 accepted, 9 duplicates/]);
+  remove(folder);
+});
+
+test("an import that waits for a busy server says so, and can be stopped", async ({ page, project, troubles }) => {
+  const busy = { status: 503, headers: { "retry-after": "600" }, json: { detail: "The database is away." } };
+  await page.route("**/api/v1/ingest?*", (route) => route.fulfill(busy));
+  await project.open("/import");
+  await page.getByLabel("choose files").setInputFiles(["a", "b"].map((id) => file(id, jsonLines([receipt(id)]))));
+
+  await expect(page.getByText("Waiting to try again. The database is away.")).toBeVisible();
+  await page.getByRole("button", { name: "Stop" }).click();
+  await expect(page.getByRole("region", { name: "Import" })).toContainText(/Read 0 of 2 files.*aNot sentbNot sent/);
+  expect(troubles.splice(0)).toEqual([expect.stringContaining("503")]);
 });
 
 test("the demo loads into its own project, labelled synthetic", async ({ page, project }) => {
