@@ -6,6 +6,7 @@ import { cookies } from "next/headers";
 import type { ReactNode } from "react";
 import { Shell } from "@/components/shell/shell";
 import { THEME_COOKIE, themeOf } from "@/components/shell/theme";
+import { adminPassword } from "@/lib/access/password";
 
 export const metadata: Metadata = {
   title: { default: "Legwork", template: "%s · Legwork" },
@@ -17,7 +18,9 @@ export default async function RootLayout({ children }: { children: ReactNode }) 
   return (
     <html lang="en" data-theme={theme}>
       <body>
-        <Shell theme={theme}>{children}</Shell>
+        <Shell theme={theme} hasPassword={adminPassword() !== null}>
+          {children}
+        </Shell>
       </body>
     </html>
   );

@@ -1,7 +1,7 @@
 import { useEffect, useState } from "react";
 import useSWR from "swr";
 import { useView } from "@/components/view/use-view";
-import { apiUrl, postJson } from "./request";
+import { apiUrl, askJson } from "./request";
 
 /** Long enough that dragging a slider asks once, and short enough that the answer seems to follow it. */
 const SETTLE_MS = 200;
@@ -19,7 +19,7 @@ export function usePosted<Reply>(path: string, body: object | null) {
 
   const { data, error, isLoading, mutate } = useSWR<Reply, Error, [string, string] | null>(
     asked === null ? null : [url, asked],
-    (key) => postJson(key[0], JSON.parse(key[1])),
+    (key) => askJson(key[0], JSON.parse(key[1])),
   );
   return { data: wanted === null ? undefined : data, error, isLoading: isLoading || wanted !== asked, mutate };
 }

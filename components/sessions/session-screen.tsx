@@ -4,13 +4,20 @@ import { useApi } from "@/components/api/use-api";
 import { DetailScreen } from "@/components/shell/detail-screen";
 import { useView } from "@/components/view/use-view";
 import type { SessionReply } from "@/lib/wire/session";
+import { DeleteSession } from "./delete-session";
 import { SessionBody } from "./session-body";
 
 export function SessionScreen({ id }: { id: string }) {
   const params = useView().ready ? {} : null;
   const request = useApi<SessionReply>(`sessions/${encodeURIComponent(id)}`, params, { keepPreviousData: false });
   return (
-    <DetailScreen list={{ path: "/sessions", label: "Sessions" }} id={id} what="the session" request={request}>
+    <DetailScreen
+      list={{ path: "/sessions", label: "Sessions" }}
+      id={id}
+      what="the session"
+      request={request}
+      action={request.data && <DeleteSession session={request.data} />}
+    >
       {(session) => <SessionBody session={session} />}
     </DetailScreen>
   );

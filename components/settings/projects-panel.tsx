@@ -1,11 +1,14 @@
 import { useRouter } from "next/navigation";
-import { type FormEvent, useState } from "react";
+import { useState } from "react";
+import { apiUrl, postJson } from "@/components/api/request";
+import { useAction } from "@/components/api/use-action";
 import { LocalTime } from "@/components/ledger/local-time";
 import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
 import { type Column, DataTable, FIGURE_COLUMN, NAME_COLUMN } from "@/components/ui/data-table";
 import { Panel } from "@/components/ui/panel";
 import { RowLink } from "@/components/ui/row-link";
+import { useProjects } from "@/components/view/use-projects";
 import { useView } from "@/components/view/use-view";
 import { DEMO_PROJECT, PROJECT_NAME, PROJECT_NAME_RULE, type ProjectReply } from "@/lib/wire/project";
 
@@ -24,7 +27,7 @@ export function ProjectsPanel() {
   const { project, projects } = useView();
   const rows = [project, ...projects.filter(({ name }) => name !== project.name)];
   return (
-    <Panel title="Projects" aside="Each has its own records and prices">
+    <Panel title="Projects" aside="Each has its own records, keys and prices">
       <DataTable
         name="projects"
         label="Project list"
@@ -53,36 +56,39 @@ function ProjectName({ name }: { name: string }) {
   );
 }
 
-/** A project comes to be with its first record, so a new one opens on the ways to send that. */
+/** A new project is empty, so it opens on the ways to add data. */
 function NewProject() {
   const router = useRouter();
   const [name, setName] = useState("");
-  const [refused, setRefused] = useState(false);
-
-  function start(event: FormEvent) {
-    event.preventDefault();
-    if (PROJECT_NAME.test(name.trim())) router.push(`/import?${new URLSearchParams({ project: name.trim() })}`);
-    else setRefused(true);
-  }
+  const projects = useProjects({ revalidateOnMount: false });
+  const { submit, working, problem, forget } = useAction(async () => {
+    const project = name.trim();
+    if (!PROJECT_NAME.test(project)) throw new Error(`A name has ${PROJECT_NAME_RULE}.`);
+    await postJson(apiUrl("projects"), { name: project });
+    await projects.mutate();
+    router.push(`/import?${new URLSearchParams({ project })}`);
+  });
 
   return (
-    <form onSubmit={start} className="flex flex-wrap items-center gap-2 border-t px-4 py-2.5">
+    <form onSubmit={submit} className="flex flex-wrap items-center gap-2 border-t px-4 py-2.5">
       <input
         aria-label="A new project's name"
         placeholder="A new project's name"
-        aria-invalid={refused}
+        aria-invalid={problem !== null}
         autoComplete="off"
         className="field w-44 aria-invalid:border-failed"
         value={name}
         onChange={(event) => {
           setName(event.target.value);
-          setRefused(false);
+          forget();
         }}
       />
-      <Button type="submit">Add data to it</Button>
-      {refused && (
-        <p role="alert" className="text-failed-ink text-xs">
-          A name has {PROJECT_NAME_RULE}.
+      <Button type="submit" disabled={working}>
+        Make a project
+      </Button>
+      {problem && (
+        <p role="alert" className="wrap-anywhere text-failed-ink text-xs">
+          {problem}
         </p>
       )}
     </form>

@@ -1,32 +1,45 @@
 "use client";
 
+import { useState } from "react";
 import { TopBar } from "@/components/shell/top-bar";
 import { Loaded } from "@/components/ui/loaded";
 import { useRowLinkKeys } from "@/components/ui/row-link";
 import { useProjects } from "@/components/view/use-projects";
 import { useView } from "@/components/view/use-view";
+import { BackupPanel } from "./backup-panel";
+import { DeleteProject } from "./delete-project";
 import { IngestErrorsPanel } from "./ingest-errors-panel";
+import { KeysPanel } from "./keys-panel";
 import { PricesPanel } from "./prices-panel";
 import { ProjectsPanel } from "./projects-panel";
+import { RetentionPanel } from "./retention-panel";
 
 /** It needs no data in the project: one whose every line was refused is where it matters most. */
 export function SettingsScreen() {
   const { project, ready } = useView();
   const projects = useProjects({ revalidateOnMount: false });
+  const [deleted, setDeleted] = useState<string | null>(null);
   useRowLinkKeys();
   return (
     <>
       <TopBar>
         <h1 className="font-semibold">Settings</h1>
         {ready && <span className="min-w-0 truncate text-faint">{project.name}</span>}
+        <p role="status" className="ml-auto min-w-0 truncate font-medium text-xs">
+          {deleted !== null && `Deleted the project “${deleted}”.`}
+        </p>
       </TopBar>
       <div className="mx-auto max-w-300 p-4 lg:p-5">
         <Loaded request={projects} what="the projects" height="h-[60dvh]">
           {() => (
             <div key={project.name} className="grid grid-cols-1 gap-4">
+              <KeysPanel />
               <PricesPanel />
               <IngestErrorsPanel />
+              <RetentionPanel />
               <ProjectsPanel />
+              <BackupPanel />
+              <DeleteProject onDeleted={setDeleted} />
             </div>
           )}
         </Loaded>

@@ -14,11 +14,13 @@ interface Props<Data> {
   id: string;
   what: string;
   request: Request<Data>;
+  /** Sits at the right of the trail. */
+  action?: ReactNode;
   children: (data: Data) => ReactNode;
 }
 
 /** The page of one thing, under a trail back to its list. */
-export function DetailScreen<Data>({ list, id, what, request, children }: Props<Data>) {
+export function DetailScreen<Data>({ list, id, what, request, action, children }: Props<Data>) {
   const { href, ready } = useView();
   const router = useRouter();
   // The request waits for its project to be known, so until then a failure is the projects'.
@@ -36,6 +38,7 @@ export function DetailScreen<Data>({ list, id, what, request, children }: Props<
         </Link>
         <ChevronRight className="size-3.5 text-faint" />
         <h1 className="min-w-0 flex-1 truncate font-mono text-xs">{id}</h1>
+        {action}
       </TopBar>
       <Loaded request={ready ? request : { ...request, error, mutate }} what={what} height="h-[60dvh]">
         {children}

@@ -1,17 +1,28 @@
 "use client";
 
+import { usePathname } from "next/navigation";
 import { NuqsAdapter } from "nuqs/adapters/next/app";
 import { Tooltip } from "radix-ui";
 import type { ReactNode } from "react";
 import { SWRConfig } from "swr";
 import { ViewProvider } from "@/components/view/view-provider";
+import { LOGIN_PATH } from "@/lib/wire/access";
+import { HasPassword } from "./has-password";
 import { Sidebar } from "./sidebar";
 import type { Theme } from "./theme";
 
 // A failed request offers its own Retry, and figures change under the reader only in live mode.
 const REQUESTS = { keepPreviousData: true, shouldRetryOnError: false, revalidateOnFocus: false, dedupingInterval: 500 };
 
-export function Shell({ theme, children }: { theme: Theme; children: ReactNode }) {
+interface Props {
+  theme: Theme;
+  hasPassword: boolean;
+  children: ReactNode;
+}
+
+export function Shell({ theme, hasPassword, children }: Props) {
+  // The shell reads the projects, which takes a login.
+  if (usePathname() === LOGIN_PATH) return children;
   return (
     <NuqsAdapter>
       <SWRConfig value={REQUESTS}>
@@ -20,10 +31,12 @@ export function Shell({ theme, children }: { theme: Theme; children: ReactNode }
             <a href="#screen" className="floating fixed -top-20 left-2 px-3 py-2 focus:top-2">
               Skip to the content
             </a>
-            <div className="lg:grid lg:grid-cols-[12.5rem_minmax(0,1fr)]">
-              <Sidebar theme={theme} />
-              <main id="screen">{children}</main>
-            </div>
+            <HasPassword value={hasPassword}>
+              <div className="lg:grid lg:grid-cols-[12.5rem_minmax(0,1fr)]">
+                <Sidebar theme={theme} />
+                <main id="screen">{children}</main>
+              </div>
+            </HasPassword>
           </ViewProvider>
         </Tooltip.Provider>
       </SWRConfig>

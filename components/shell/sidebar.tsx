@@ -2,6 +2,8 @@ import Link from "next/link";
 import { usePathname } from "next/navigation";
 import { useView } from "@/components/view/use-view";
 import { CommandMenu } from "./command-menu";
+import { useHasPassword } from "./has-password";
+import { LogOutButton } from "./log-out-button";
 import { ProjectSwitch } from "./project-switch";
 import { SCREENS } from "./screens";
 import { ShortcutHelp } from "./shortcut-help";
@@ -11,6 +13,7 @@ import { ThemeMenu } from "./theme-menu";
 /** A column on wide screens, and a header with tabs on narrow ones. */
 export function Sidebar({ theme }: { theme: Theme }) {
   const { href } = useView();
+  const hasPassword = useHasPassword();
   const section = `/${usePathname().split("/")[1]}`;
   return (
     <header className="grid grid-cols-[minmax(0,1fr)_auto] items-center gap-y-2 border-b bg-canvas p-2 lg:sticky lg:top-0 lg:h-dvh lg:grid-cols-1 lg:grid-rows-[auto_1fr_auto] lg:items-start lg:gap-y-4 lg:border-r lg:border-b-0">
@@ -40,6 +43,7 @@ export function Sidebar({ theme }: { theme: Theme }) {
         <CommandMenu />
         <ShortcutHelp />
         <ThemeMenu initial={theme} />
+        {hasPassword && <LogOutButton />}
       </div>
     </header>
   );

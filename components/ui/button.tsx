@@ -4,6 +4,7 @@ import type { ComponentProps } from "react";
 const VARIANTS = {
   plain: "border border-edge bg-surface px-2.5 hover:bg-wash",
   primary: "bg-ink px-3 text-surface hover:bg-soft",
+  danger: "bg-failed-ink px-3 text-surface hover:opacity-90",
   quiet: "px-2 text-soft hover:bg-wash hover:text-ink",
   icon: "w-7 text-faint hover:bg-wash hover:text-ink",
 };

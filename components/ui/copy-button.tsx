@@ -15,7 +15,7 @@ export function CopyButton({ text, label }: { text: string; label: string }) {
 
   async function copy() {
     try {
-      await navigator.clipboard.writeText(text);
+      await writeToClipboard(text);
       setOutcome("copied");
     } catch {
       setOutcome("refused");
@@ -28,4 +28,17 @@ export function CopyButton({ text, label }: { text: string; label: string }) {
       {outcome ? OUTCOME_LABELS[outcome] : label}
     </Button>
   );
+}
+
+/** A page that came over plain HTTP, as on a team's own network, has only the older way. */
+async function writeToClipboard(text: string): Promise<void> {
+  if (navigator.clipboard) return navigator.clipboard.writeText(text);
+  const fill = (event: ClipboardEvent) => {
+    event.preventDefault();
+    event.clipboardData?.setData("text/plain", text);
+  };
+  document.addEventListener("copy", fill);
+  const copied = document.execCommand("copy");
+  document.removeEventListener("copy", fill);
+  if (!copied) throw new Error(OUTCOME_LABELS.refused);
 }

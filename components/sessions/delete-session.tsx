@@ -1,0 +1,41 @@
+import { Trash2 } from "lucide-react";
+import { useRouter } from "next/navigation";
+import { apiUrl, requestJson } from "@/components/api/request";
+import { Button } from "@/components/ui/button";
+import { ModalForm } from "@/components/ui/modal-form";
+import { ModalTrigger } from "@/components/ui/modal-trigger";
+import { useView } from "@/components/view/use-view";
+import { plural } from "@/lib/format/numbers";
+import type { SessionReply } from "@/lib/wire/session";
+
+export function DeleteSession({ session: { id, totals } }: { session: SessionReply }) {
+  const { project, href } = useView();
+  const router = useRouter();
+
+  async function remove(close: () => void) {
+    await requestJson(apiUrl(`sessions/${encodeURIComponent(id)}`, { project: project.name }), { method: "DELETE" });
+    close();
+    router.replace(href("/sessions"));
+  }
+
+  const trigger = (
+    <Button variant="quiet" aria-label="Delete the session" className="-mr-2">
+      <Trash2 /> Delete
+    </Button>
+  );
+  return (
+    <ModalTrigger trigger={trigger}>
+      {(close) => (
+        <ModalForm
+          title={`Delete the session “${id}”?`}
+          detail={`This deletes its ${plural(totals.dispatches, "dispatch", "dispatches")} and its events, and takes them out of every total. It cannot be undone.`}
+          action="Delete the session"
+          meanwhile="Deleting…"
+          danger
+          onSubmit={() => remove(close)}
+          onClose={close}
+        />
+      )}
+    </ModalTrigger>
+  );
+}

@@ -1,0 +1,80 @@
+import { useState } from "react";
+import { apiUrl, requestJson, withJson } from "@/components/api/request";
+import { useAction } from "@/components/api/use-action";
+import { Button } from "@/components/ui/button";
+import { useProjects } from "@/components/view/use-projects";
+import { useView } from "@/components/view/use-view";
+import { formatCount, plural } from "@/lib/format/numbers";
+import { MAX_RETENTION_DAYS } from "@/lib/wire/project";
+import { ActionPanel } from "./action-panel";
+import { ConfirmRetention } from "./confirm-retention";
+
+export function RetentionPanel() {
+  const { name, retention_days: saved } = useView().project;
+  const projects = useProjects({ revalidateOnMount: false });
+  const [draft, setDraft] = useState<string | null>(null);
+  const [proposed, setProposed] = useState<number | null>(null);
+  const text = draft ?? String(saved ?? "");
+
+  async function save(days: number | null) {
+    await requestJson(apiUrl(`projects/${encodeURIComponent(name)}`), withJson("PATCH", { retention_days: days }));
+    await projects.mutate();
+    setDraft(null);
+    setProposed(null);
+  }
+
+  const { submit, working, problem, forget } = useAction(async () => {
+    const days = daysIn(text);
+    if (days === null) await save(null);
+    else setProposed(days);
+  });
+
+  function type(typed: string) {
+    setDraft(typed);
+    forget();
+  }
+
+  const form = (
+    <form onSubmit={submit} className="flex items-center gap-2">
+      <label className="flex items-center gap-2 text-soft">
+        Days to keep
+        <input
+          inputMode="numeric"
+          autoComplete="off"
+          placeholder="forever"
+          aria-invalid={problem !== null}
+          value={text}
+          onChange={(event) => type(event.target.value)}
+          className="field w-20 text-ink aria-invalid:border-failed"
+        />
+      </label>
+      <Button type="submit" disabled={working || text.trim() === String(saved ?? "")}>
+        Save
+      </Button>
+    </form>
+  );
+  return (
+    <ActionPanel title="Retention" detail={<span role="status">{stateOf(saved)}</span>} control={form}>
+      {problem && (
+        <p role="alert" className="text-failed-ink text-xs sm:text-right">
+          {problem}
+        </p>
+      )}
+      {proposed !== null && (
+        <ConfirmRetention days={proposed} onConfirm={() => save(proposed)} onClose={() => setProposed(null)} />
+      )}
+    </ActionPanel>
+  );
+}
+
+function stateOf(days: number | null): string {
+  if (days === null) return "Off: this project keeps everything.";
+  return `Data older than ${plural(days, "day")} is deleted. Clear the field to keep everything.`;
+}
+
+function daysIn(text: string): number | null {
+  if (text.trim() === "") return null;
+  const days = /^\s*\d+\s*$/.test(text) ? Number(text) : Number.NaN;
+  if (days >= 1 && days <= MAX_RETENTION_DAYS) return days;
+  throw new Error(`Enter a whole number from 1 to ${formatCount(MAX_RETENTION_DAYS)}, or nothing to keep everything.`);
+}
