@@ -1,5 +1,5 @@
 import "./zod-without-eval";
-import { apiUrl } from "@/components/api/request";
+import { apiUrl, fetchChange } from "@/components/api/request";
 import { isLegworkError } from "@/lib/errors";
 import { type Bytes, unzipped } from "@/lib/import/decode";
 import { type Answer, type Channel, queryFor } from "@/lib/import/deliver";
@@ -99,7 +99,7 @@ function channelFor(defaults: Defaults, { project, stop, onChange }: Sending): C
 
   async function post(jsonLines: string): Promise<Answer> {
     try {
-      const response = await fetch(url, { method: "POST", body: jsonLines, signal: stop });
+      const response = await fetchChange(url, { method: "POST", body: jsonLines, signal: stop });
       const { status, headers } = response;
       const isJson = /[/+]json/.test(headers.get("content-type") ?? "");
       const body: Partial<Problem> | null = isJson ? await response.json() : null;
