@@ -96,6 +96,7 @@ onEachDatabase((api) => {
     expect(await other.summary()).toMatchObject({ dispatches: 1, attempts: 1 });
     expect((await api.get("projects")).rows).toContainEqual({
       name: api.project,
+      retention_days: null,
       first_started_at: "2026-08-20T09:00:00.000Z",
       last_started_at: "2026-08-20T11:00:00.000Z",
     });

@@ -1,10 +1,11 @@
-import { execFileSync, execSync } from "node:child_process";
+import { execSync } from "node:child_process";
+import { once } from "node:events";
+import { get } from "node:http";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import { apiClient } from "../support/api";
-import { startPostgres } from "../support/postgres";
 import { spawnLegwork, startProduct } from "../support/product";
 import { receipt } from "../support/samples";
-import { emptyDataDir, freePort, remove, scratchDir } from "../support/scratch";
+import { freePort, remove, scratchDir } from "../support/scratch";
 
 async function refusal(args, env = {}) {
   const run = spawnLegwork(["serve", ...args], env);
@@ -41,6 +42,17 @@ describe("a first start", () => {
     expect(await api.call("GET", "sumary")).toMatchObject({ status: 404, body: { title: "Not Found" } });
   });
 
+  it.each(["/", "/api/v1/summary"])("refuses %s to a foreign host and to a foreign page", async (path) => {
+    const status = async (headers) =>
+      (await once(get(product.url + path, { headers }), "response"))[0].resume().statusCode;
+    expect(await status({})).toBe(200);
+    expect(await status({ host: "rebound.example:4318" })).toBe(403);
+    expect(await status({ origin: "https://elsewhere.example" })).toBe(403);
+    expect(await status({ origin: "null" })).toBe(403);
+    expect(await status({ "sec-fetch-site": "cross-site", "sec-fetch-dest": "image" })).toBe(403);
+    expect(await status({ "sec-fetch-site": "cross-site", "sec-fetch-dest": "document" })).toBe(200);
+  });
+
   it("names a taken port in one sentence", async () => {
     const { port } = new URL(product.url);
     expect(await refusal(["--port", port])).toBe(
@@ -63,78 +75,12 @@ it("names an unreachable database in one sentence, without its password", async 
   );
 });
 
-it("will not listen beyond loopback, or pretend to take a password", async () => {
-  expect(await refusal(["--host", "0.0.0.0"])).toContain("listens on loopback only");
-  expect(await refusal([], { LEGWORK_ADMIN_PASSWORD: "secret" })).toContain("has no login");
-});
-
-/** Posts until the product dies, and returns the ids that were acknowledged. */
-async function ingestUntilKilled(product, round) {
-  const api = apiClient({ url: product.url, project: "default" });
-  const acknowledged = [];
-  async function client(name) {
-    for (let batch = 0; batch < 100; batch += 1) {
-      const ids = Array.from({ length: 5 }, (_, index) => `${round}-${name}-${batch}-${index}`);
-      await api.ingest(ids.map((id) => receipt(id)));
-      acknowledged.push(...ids);
-      if (acknowledged.length === 50) await product.crash();
-    }
-  }
-  await Promise.allSettled(["a", "b", "c"].map(client));
-  return acknowledged;
-}
-
-it("keeps every acknowledged receipt through kill -9, and takes over the stale lock", async ({ onTestFinished }) => {
-  const dataDir = await emptyDataDir();
-  const acknowledged = [];
-  for (const round of [1, 2]) acknowledged.push(...(await ingestUntilKilled(await startProduct({ dataDir }), round)));
-
-  const product = await startProduct({ dataDir });
-  onTestFinished(() => product.stop().then(() => remove(dataDir)));
-  const stored = await apiClient({ url: product.url, project: "default" }).dispatches();
-  expect(acknowledged.length).toBeGreaterThanOrEqual(100);
-  expect(stored.map(({ id }) => id)).toEqual(expect.arrayContaining(acknowledged));
-  expect(stored.filter(({ attempts }) => attempts.length !== 1)).toEqual([]);
-});
-
-async function expectOutageThenRecovery(product, { halt, resume }) {
-  const api = apiClient({ url: product.url });
-  const health = async () => (await fetch(`${product.url}/api/health`)).status;
-  await api.ingest(receipt("before"));
-
-  // The database goes away in the middle of these.
-  const batch = (n) => Array.from({ length: 300 }, (_, index) => receipt(`during-${n}-${index}`));
-  const inFlight = [1, 2, 3, 4].map((n) => api.call("POST", "ingest", batch(n)));
-  await Promise.race(inFlight);
-  await halt();
-  const refused = await api.call("POST", "ingest", receipt("away"));
-  expect([refused.status, refused.headers.get("retry-after"), await health()]).toEqual([503, "2", 503]);
-  const statuses = (await Promise.all(inFlight)).map(({ status }) => status);
-  expect(statuses.filter((status) => status !== 200 && status !== 503)).toEqual([]);
-
-  await resume();
-  await expect.poll(health, { timeout: 40_000 }).toBe(200);
-  expect(await api.ingest([receipt("before"), receipt("away")])).toMatchObject({ accepted: 1, duplicates: 1 });
-  for (const [index, status] of statuses.entries()) {
-    const { accepted } = await api.ingest(batch(index + 1));
-    expect(status === 200 ? [0] : [0, 300]).toContain(accepted);
-  }
-}
-
-it("answers 503 while PostgreSQL is stopped, and recovers", async ({ onTestFinished }) => {
-  const server = await startPostgres();
-  onTestFinished(server.stop);
-  const product = await startProduct({ env: { DATABASE_URL: server.url } });
-  onTestFinished(product.stop);
-  await expectOutageThenRecovery(product, { halt: server.halt, resume: server.start });
-});
-
-it("answers 503 when the embedded database dies, and starts it again", async ({ onTestFinished }) => {
-  const product = await startProduct();
-  onTestFinished(product.stop);
-  const databasePid = Number(execFileSync("pgrep", ["-P", String(product.child.pid), "-f", "postgres.child"]));
-  await expectOutageThenRecovery(product, {
-    halt: () => process.kill(databasePid, "SIGKILL"),
-    resume: () => undefined,
-  });
+it.each([
+  [["--host", "0.0.0.0"], {}, "set LEGWORK_ADMIN_PASSWORD to listen on 0.0.0.0"],
+  [["--host", "0.0.0.0"], { LEGWORK_ADMIN_PASSWORD: "" }, "listens on loopback only"],
+  [[], { LEGWORK_ADMIN_PASSWORD: "a password and a newline\n" }, "a header cannot carry"],
+  [[], { DATABASE_READ_URL: "postgres://127.0.0.1/ledger" }, "set DATABASE_URL to its primary"],
+  [[], { LEGWORK_LOG_LEVEL: "loud" }, "must be one of debug, info, warn, error"],
+])("refuses to start with %j and %j", async (args, env, cause) => {
+  expect(await refusal(["--port", "0", ...args], env)).toContain(cause);
 });

@@ -25,15 +25,16 @@ function encoded(body) {
   return body === undefined || typeof body === "string" || body instanceof Uint8Array ? body : JSON.stringify(body);
 }
 
-/** Calls Legwork's API within one project. Paths are relative to /api/v1/. */
-export function apiClient({ url = "http://127.0.0.1", send = fetch, project = randomUUID() }) {
+/** Calls Legwork's API within one project, or with a null one naming none. Paths are relative to /api/v1/. */
+export function apiClient({ url = "http://127.0.0.1", send = fetch, project = randomUUID(), key = null }) {
   const api = {
     project,
     /** Returns `{ status, headers, body }`, with a JSON body parsed. */
     async call(method, path, body, headers = {}) {
       const target = new URL(path, `${url}/api/v1/`);
-      if (!target.searchParams.has("project")) target.searchParams.set("project", api.project);
-      const response = await send(new Request(target, { method, headers, body: encoded(body) }));
+      if (api.project && !target.searchParams.has("project")) target.searchParams.set("project", api.project);
+      const sent = { ...(key && { authorization: `Bearer ${key}` }), ...headers };
+      const response = await send(new Request(target, { method, headers: sent, body: encoded(body) }));
       const isJson = /[/+]json/.test(response.headers.get("content-type"));
       return { status: response.status, headers: response.headers, body: await response[isJson ? "json" : "text"]() };
     },
@@ -48,7 +49,7 @@ export function apiClient({ url = "http://127.0.0.1", send = fetch, project = ra
     ingest: (body, query = "") => api.post(`ingest?${query}`, body),
     summary: (query = "") => api.get(`summary?${query}`),
     dispatches: async (query = "") => (await api.get(`dispatches?order=oldest&limit=1000&${query}`)).rows,
-    inNewProject: () => apiClient({ url, send }),
+    inNewProject: () => apiClient({ url, send, key }),
   };
   return api;
 }

@@ -8,7 +8,9 @@ import { emptyDataDir, remove } from "./scratch";
 export function spawnLegwork(args, env = {}) {
   const bin = packageJson.bin.legwork;
   if (!existsSync(bin)) throw new Error("The product is not built: run `npm run build`, or `npm test`.");
-  const { DATABASE_URL, LEGWORK_DATA, LEGWORK_ADMIN_PASSWORD, LEGWORK_URL, ...inherited } = process.env;
+  const inherited = Object.fromEntries(
+    Object.entries(process.env).filter(([name]) => !/^(DATABASE|LEGWORK)_/.test(name)),
+  );
   // Its own process group, so that a test can kill it together with its database.
   const child = spawn(process.execPath, [bin, ...args], { env: { ...inherited, ...env }, detached: true });
   const printed = { stdout: "", stderr: "" };
@@ -19,6 +21,12 @@ export function spawnLegwork(args, env = {}) {
   }
   const exited = once(child, "close").then(([code]) => code);
   return { child, printed, exited, output: () => printed.stdout + printed.stderr };
+}
+
+/** Runs a command to its end. */
+export async function runLegwork(args, env = {}) {
+  const run = spawnLegwork(args, env);
+  return { code: await run.exited, ...run.printed };
 }
 
 /** Serves the built product on a free port, from a new data directory unless one or a DATABASE_URL is given. */

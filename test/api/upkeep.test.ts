@@ -1,0 +1,177 @@
+import { getTableColumns, getTableName, is } from "drizzle-orm";
+import { PgTable } from "drizzle-orm/pg-core";
+import { expect, it, vi } from "vitest";
+import { PROJECT_TABLES } from "@/lib/db/project-tables";
+import * as schema from "@/lib/db/schema";
+import { runIfDue } from "@/lib/upkeep/chores";
+import { purgeDeletedProjects } from "@/lib/upkeep/delete-project";
+import { applyRetention } from "@/lib/upkeep/retention";
+import { onEachDatabase } from "../support/api";
+import { exportOf } from "../support/captures";
+import { EVERYTHING_QUERY, everyKindOfLine } from "../support/everything";
+import { murmurLine, receipt } from "../support/samples";
+
+const DAY_MS = 86_400_000;
+const NEVER = new AbortController().signal;
+const EVERYTHING = everyKindOfLine().join("\n");
+
+const daysAgo = (days) => Date.now() - days * DAY_MS;
+const lineAt = (days, type, id, fields) => murmurLine(type, id, 0, { timestamp: daysAgo(days), ...fields });
+
+it("backs up and deletes from every table that has a project's rows", () => {
+  const tables = Object.values(schema).filter((table) => is(table, PgTable) && "projectId" in getTableColumns(table));
+  expect(PROJECT_TABLES.map(getTableName).sort()).toEqual(tables.map(getTableName).sort());
+});
+
+onEachDatabase((api) => {
+  const idOf = async (name) => (await api.sql`select id from projects where name = ${name}`)[0].id;
+  const keepFor = (days) => api.ok("PATCH", `projects/${api.project}`, { retention_days: days });
+
+  /** The tables that hold rows of a project. */
+  async function tablesHolding(id) {
+    const holds = async (name) => (await api.sql`select from ${api.sql(name)} where project_id = ${id} limit 1`).length;
+    const names = PROJECT_TABLES.map(getTableName);
+    const held = await Promise.all(names.map(holds));
+    return names.filter((_, index) => held[index]);
+  }
+
+  it("keeps everything until retention is set, then only what is recent, in that project alone", async () => {
+    const other = api.inNewProject();
+    const old = Array.from({ length: 1200 }, (_, n) => receipt(`old-${n}`, { started_at: daysAgo(31) }));
+    const events = [31, 29].map((days) => ({ event: "deadline", id: `${days}`, at: daysAgo(days) }));
+    await api.ingest([...old, receipt("recent", { started_at: daysAgo(29) }), ...events]);
+    await other.ingest(old[0]);
+    await applyRetention(api.db, NEVER);
+    expect((await api.summary()).dispatches).toBe(1201);
+
+    expect(await keepFor(30)).toMatchObject({ name: api.project, retention_days: 30 });
+    await applyRetention(api.db, NEVER);
+    expect((await api.dispatches()).map(({ id }) => id)).toEqual(["recent"]);
+    expect((await api.get("events")).rows.map(({ id }) => id)).toEqual(["29"]);
+    expect((await other.summary()).dispatches).toBe(1);
+  });
+
+  it.each([0, -1, 1.5, "30", undefined])("refuses a retention of %s", async (days) => {
+    const { status, body } = await api.call("PATCH", `projects/${api.project}`, { retention_days: days });
+    expect([status, body.detail]).toEqual([400, expect.stringContaining("retention_days")]);
+  });
+
+  it("expires a turn whole or not at all, and keeps the header of a session that goes on", async () => {
+    await api.ingest([
+      lineAt(40, "session_start", "header", { model: "gpt-5", task_id: undefined, turn: undefined }),
+      lineAt(39, "inference", "ended", { turn: 0 }),
+      lineAt(31, "inference_retry", "began", { turn: 1, attempt: 1, status: 500, delay_ms: 1 }),
+      lineAt(29, "inference", "straddles", { turn: 1, attempts: 2 }),
+    ]);
+    const [, straddling] = await api.dispatches();
+    await keepFor(30);
+    await applyRetention(api.db, NEVER);
+    expect(await api.post("rebuild")).toMatchObject({ groups: 1, changed: 0 });
+    expect(await api.dispatches()).toEqual([straddling]);
+    expect(straddling.attempts.map(({ model }) => model)).toEqual(["gpt-5", "gpt-5"]);
+  });
+
+  it("leaves no line or span of any format once all is past its retention", async ({ onTestFinished }) => {
+    await api.ingest(`${EVERYTHING}\n{broken`, EVERYTHING_QUERY);
+    await keepFor(1);
+    const clock = vi.spyOn(Date, "now").mockReturnValue(Date.UTC(2200, 0));
+    onTestFinished(() => clock.mockRestore());
+    await applyRetention(api.db, NEVER);
+    expect(await tablesHolding(await idOf(api.project))).toEqual(["rates"]);
+  });
+
+  it("deletes each session for good, and takes it again when it is sent again", async () => {
+    await api.ingest(EVERYTHING, EVERYTHING_QUERY);
+    const whole = await api.summary();
+    let left = whole.dispatches;
+    for (const { key, dispatches } of (await api.get("breakdown?by=session")).rows) {
+      const path = `sessions/${encodeURIComponent(key.session)}`;
+      expect(await api.ok("DELETE", path)).toMatchObject({ dispatches });
+      expect(await api.post("rebuild")).toMatchObject({ changed: 0 });
+      left -= dispatches;
+      expect([(await api.summary()).dispatches, (await api.call("DELETE", path)).status]).toEqual([left, 404]);
+    }
+    expect(left).toBe(0);
+    await api.ingest(EVERYTHING, EVERYTHING_QUERY);
+    expect(await api.summary()).toEqual(whole);
+  });
+
+  it("keeps another session's dispatch in a trace that two sessions share", async () => {
+    const call = (id, session) => {
+      const attributes = { "gen_ai.operation.name": "chat", "gen_ai.request.model": session, "session.id": session };
+      return exportOf({ id, from: id * 5000, to: id * 5000 + 10, attributes });
+    };
+    await api.ingest([call(1, "gone"), call(2, "stays")]);
+    await api.ok("DELETE", "sessions/gone");
+    await api.ingest(call(3, "late"));
+    expect((await api.dispatches()).map(({ session_id }) => session_id)).toEqual(["stays", "late"]);
+  });
+
+  it("deletes a project with all its rows, and frees its name", async () => {
+    await api.ingest(`${EVERYTHING}\n{broken`, EVERYTHING_QUERY);
+    await api.post("keys", { scope: "read" });
+    await api.post("prices", { model: "acme-4", input: 1, output: 1 });
+    const id = await idOf(api.project);
+    expect(await tablesHolding(id)).toHaveLength(PROJECT_TABLES.length);
+
+    await api.ok("DELETE", `projects/${api.project}`);
+    expect(await tablesHolding(id)).toEqual([]);
+    expect((await api.call("DELETE", `projects/${api.project}`)).status).toBe(404);
+    expect(await api.post("projects", { name: api.project })).toMatchObject({ last_started_at: null });
+    expect((await api.call("POST", "projects", { name: api.project })).status).toBe(409);
+  });
+
+  it("leaves no row behind when a project is deleted during ingest", async () => {
+    await api.ingest(receipt("first"));
+    const id = await idOf(api.project);
+    const post = (n) => api.call("POST", "ingest", [receipt(`${n}`), murmurLine("inference", `${n}`, n, { turn: n })]);
+    const replies = await Promise.all([
+      post(1),
+      post(2),
+      api.call("DELETE", `projects/${api.project}`),
+      post(3),
+      post(4),
+    ]);
+    expect(replies.filter(({ status }) => status !== 200 && status !== 503)).toEqual([]);
+    expect(await tablesHolding(id)).toEqual([]);
+  });
+
+  it("finishes in the background a deletion that was interrupted", async () => {
+    await api.ingest(receipt("a"));
+    const [{ id }] = await api.sql`update projects set name = null where name = ${api.project} returning id`;
+    await purgeDeletedProjects(api.db, NEVER);
+    expect([await tablesHolding(id), [...(await api.sql`select from projects where id = ${id}`)]]).toEqual([[], []]);
+  });
+
+  it("rebuilds, batch by batch, the dispatches that an older assembly got wrong, and no others", async () => {
+    await api.ingest([
+      receipt("whole"),
+      ...Array.from({ length: 700 }, (_, turn) => murmurLine("inference", `${turn}`, turn, { turn })),
+    ]);
+    const right = await api.get("export");
+    await api.sql`
+      update dispatches set digest = 'older', outcome = 'failed' where project_id = ${await idOf(api.project)} and id in (
+        select id from dispatches where project_id = ${await idOf(api.project)} and group_key is not null limit 600)`;
+
+    const first = await api.post("rebuild");
+    const second = await api.post(`rebuild?cursor=${encodeURIComponent(first.next_cursor)}`);
+    expect([first.groups, second.groups, first.changed + second.changed, second.next_cursor]).toEqual([
+      500,
+      200,
+      600,
+      null,
+    ]);
+    expect(await api.get("export")).toEqual(right);
+  });
+
+  it("gives a chore to one of the processes that find it due, and again when its period is over", async () => {
+    const chore = { name: api.project, everyS: 3600, run: vi.fn() };
+    const everyProcess = () => Promise.all([1, 2, 3, 4].map(() => runIfDue(api.db, chore, NEVER)));
+    await everyProcess();
+    await everyProcess();
+    expect(chore.run).toHaveBeenCalledTimes(1);
+    await api.sql`update chores set due_at = now() where name = ${chore.name}`;
+    await everyProcess();
+    expect(chore.run).toHaveBeenCalledTimes(2);
+  });
+});
