@@ -1,11 +1,26 @@
+import type { ReactNode } from "react";
 import { CopyButton } from "@/components/ui/copy-button";
 import { Panel } from "@/components/ui/panel";
 import { ScrollX } from "@/components/ui/scroll-x";
 
-/** `label` names the snippet for a screen reader. */
-export function SnippetCard({ title, label, text }: { title: string; label: string; text: string }) {
+interface Props {
+  title: string;
+  /** Names the snippet for a screen reader. */
+  label: string;
+  text: string;
+  /** A control that chooses between snippets. */
+  choice?: ReactNode;
+}
+
+export function SnippetCard({ title, label, text, choice }: Props) {
+  const aside = (
+    <>
+      {choice}
+      <CopyButton text={text} label="Copy" />
+    </>
+  );
   return (
-    <Panel title={title} aside={<CopyButton text={text} label="Copy" />} className="overflow-hidden">
+    <Panel title={title} aside={aside} className="overflow-hidden">
       <ScrollX label={label}>
         <pre className="w-max min-w-full border-t bg-canvas px-4 py-3 font-mono text-soft text-xs leading-5">
           {text}

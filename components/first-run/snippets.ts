@@ -22,3 +22,39 @@ export function exporterSettings(origin: string, project: string): string {
 export OTEL_EXPORTER_OTLP_TRACES_PROTOCOL=http/protobuf
 # Instrument your HTTP client too: most SDKs retry out of sight of their own spans.`;
 }
+
+const SDK_LINES = {
+  openai: {
+    imports: 'import OpenAI from "openai";',
+    client: "const openai = new OpenAI({ fetch: legwork.fetch });",
+    call: 'openai.responses.create({ model: "gpt-5-mini", input: "Hello" })',
+  },
+  anthropic: {
+    imports: 'import Anthropic from "@anthropic-ai/sdk";',
+    client: "const anthropic = new Anthropic({ fetch: legwork.fetch });",
+    call: `anthropic.messages.create({
+    model: "claude-haiku-4-5", max_tokens: 100, messages: [{ role: "user", content: "Hello" }],
+  })`,
+  },
+  ai: {
+    imports: 'import { createOpenAI } from "@ai-sdk/openai";\nimport { generateText } from "ai";',
+    client: "const openai = createOpenAI({ fetch: legwork.fetch });",
+    call: 'generateText({ model: openai("gpt-5-mini"), prompt: "Hello" })',
+  },
+};
+
+export type Sdk = keyof typeof SDK_LINES;
+
+export function clientProgram(sdk: Sdk, origin: string, project: string): string {
+  const { imports, client, call } = SDK_LINES[sdk];
+  const named = project === DEFAULT_PROJECT ? "" : `, project: ${JSON.stringify(project)}`;
+  return `${imports}
+import { createLegwork } from "legwork/client"; // npm install Legwork's git URL or tarball
+
+const legwork = createLegwork({ url: ${JSON.stringify(origin)}${named} });
+${client}
+await legwork.dispatch({ purpose: "hello" }, () =>
+  ${call},
+);
+await legwork.flush();`;
+}

@@ -1,8 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import OpenAI, { APIError } from "openai";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
+import { clientOf, startInbox } from "../client/servers";
 import { startProduct } from "../support/product";
 import { startMock } from "./outage-mock";
-import { recordedCall } from "./recorded-call";
 
 // Three retries span about 3 s, so they outlast the outage for the rush at its end, and not for its first calls.
 const PHASES = [
@@ -13,6 +14,18 @@ const PHASES = [
 ];
 const CALLS = PHASES.reduce((sum, phase) => sum + phase.calls, 0);
 
+/** One call through the real client, which does all the retrying. */
+async function recordedCall(legwork, baseURL, maxRetries) {
+  const client = new OpenAI({ apiKey: "unused", baseURL, maxRetries, fetch: legwork.fetch });
+  const request = { model: "gpt-5-mini", messages: [{ role: "user", content: "ping" }] };
+  const policy = { preset: "openai-6", max_retries: maxRetries };
+  try {
+    await legwork.dispatch({ policy }, () => client.chat.completions.create(request));
+  } catch (error) {
+    if (!(error instanceof APIError && error.status === 503)) throw error;
+  }
+}
+
 /**
  * Each call is made twice, side by side: with no retries and with three. A phase ends when its calls without retries
  * are answered and not by the clock, so a busy machine cannot move a call out of the outage.
@@ -20,21 +33,27 @@ const CALLS = PHASES.reduce((sum, phase) => sum + phase.calls, 0);
 async function driveThroughOutage() {
   let isDown = false;
   const { baseURL, stop } = await startMock(() => isDown);
+  const inbox = await startInbox();
+  const legwork = clientOf(inbox.url);
   const [unretried, retried] = [[], []];
   try {
-    for (const [phase, { down, calls, gapMs }] of PHASES.entries()) {
+    for (const { down, calls, gapMs } of PHASES) {
       isDown = down;
       for (let index = 0; index < calls; index += 1) {
         const due = sleep(index * gapMs);
-        const call = (maxRetries) => due.then(() => recordedCall({ id: `${phase}-${index}`, baseURL, maxRetries }));
+        const call = (maxRetries) => due.then(() => recordedCall(legwork, baseURL, maxRetries));
         retried.push(call(3));
         unretried.push(call(0));
       }
       await Promise.all(unretried);
     }
-    return { 0: await Promise.all(unretried), 3: await Promise.all(retried) };
+    await Promise.all(retried);
+    await legwork.flush();
+    const ranWith = (retries) => inbox.records().filter(({ policy }) => policy.max_retries === retries);
+    return { 0: ranWith(0), 3: ranWith(3) };
   } finally {
     stop();
+    await inbox.stop();
   }
 }
 
