@@ -3,6 +3,7 @@
 import { ArrowRight } from "lucide-react";
 import Link from "next/link";
 import { useState } from "react";
+import { useHasPassword } from "@/components/shell/has-password";
 import { projectHref } from "@/components/shell/screens";
 import { buttonStyle } from "@/components/ui/button";
 import { ErrorState } from "@/components/ui/error-state";
@@ -11,9 +12,11 @@ import { hasData, useProjects } from "@/components/view/use-projects";
 import { useView } from "@/components/view/use-view";
 import { DemoCard } from "./demo-card";
 import { DropZone } from "./drop-zone";
+import { KeyNote } from "./key-note";
 import type { PickedFile } from "./picked-files";
 import { SnippetCard } from "./snippet-card";
-import { exporterSettings, sampleCurl } from "./snippets";
+import { SnippetChoice } from "./snippet-choice";
+import { sampleCurl } from "./snippets";
 import { needsReading, useUploads } from "./upload";
 import { UploadList } from "./upload-list";
 
@@ -22,6 +25,7 @@ const WATCH_INTERVAL_MS = 2000;
 /** `onHold` says whether there is something here to read before the screen gives way. */
 export function FirstRunScreen({ onHold }: { onHold?: (held: boolean) => void }) {
   const { project, ready } = useView();
+  const withKey = useHasPassword();
   const empty = !hasData(project);
   const { error, mutate } = useProjects({ refreshInterval: empty ? WATCH_INTERVAL_MS : 0, shouldRetryOnError: true });
   const [session, setSession] = useState("");
@@ -46,12 +50,13 @@ export function FirstRunScreen({ onHold }: { onHold?: (held: boolean) => void })
           they stopped, and what another policy would have done.
         </p>
       </div>
-      <SnippetCard title="Post a receipt" label="The curl command" text={sampleCurl(location.origin, project.name)} />
+      {withKey && <KeyNote />}
       <SnippetCard
-        title="Point OpenTelemetry here"
-        label="The exporter's settings"
-        text={exporterSettings(location.origin, project.name)}
+        title="Post a receipt"
+        label="The curl command"
+        text={sampleCurl(location.origin, project.name, withKey)}
       />
+      <SnippetChoice origin={location.origin} project={project.name} withKey={withKey} />
       <TextField
         label="Session for dropped files that name none"
         value={session}

@@ -13,12 +13,12 @@ const WAYS: readonly { value: Way; label: string }[] = [
 ];
 
 /** The ways to record a running program, one at a time. */
-export function SnippetChoice({ origin, project }: { origin: string; project: string }) {
+export function SnippetChoice({ origin, project, withKey }: { origin: string; project: string; withKey: boolean }) {
   const [way, setWay] = useState<Way>("openai");
   const snippet =
     way === "opentelemetry"
-      ? { label: "The exporter's settings", text: exporterSettings(origin, project) }
-      : { label: "The TypeScript program", text: clientProgram(way, origin, project) };
+      ? { label: "The exporter's settings", text: exporterSettings(origin, project, withKey) }
+      : { label: "The TypeScript program", text: clientProgram(way, origin, project, withKey) };
   return (
     <SnippetCard
       title="Connect your program"

@@ -10,16 +10,19 @@ const RECEIPT = `{
   ]
 }`;
 
-export function sampleCurl(origin: string, project: string): string {
+export function sampleCurl(origin: string, project: string, withKey = false): string {
   // The query's encoding leaves no quote in the URL, so a project's name cannot break out of these.
   const url = origin + apiUrl("ingest", project === DEFAULT_PROJECT ? {} : { project });
-  return `curl '${url}' -d '${RECEIPT}'`;
+  const header = withKey ? ' \\\n  -H "Authorization: Bearer $LEGWORK_KEY"' : "";
+  return `curl '${url}'${header} -d '${RECEIPT}'`;
 }
 
-export function exporterSettings(origin: string, project: string): string {
+export function exporterSettings(origin: string, project: string, withKey = false): string {
   const query = project === DEFAULT_PROJECT ? "" : `?${new URLSearchParams({ project })}`;
+  // The variable's values are percent-encoded.
+  const headers = withKey ? '\nexport OTEL_EXPORTER_OTLP_TRACES_HEADERS="Authorization=Bearer%20$LEGWORK_KEY"' : "";
   return `export OTEL_EXPORTER_OTLP_TRACES_ENDPOINT='${origin}/v1/traces${query}'
-export OTEL_EXPORTER_OTLP_TRACES_PROTOCOL=http/protobuf
+export OTEL_EXPORTER_OTLP_TRACES_PROTOCOL=http/protobuf${headers}
 # Instrument your HTTP client too: most SDKs retry out of sight of their own spans.`;
 }
 
@@ -45,13 +48,14 @@ const SDK_LINES = {
 
 export type Sdk = keyof typeof SDK_LINES;
 
-export function clientProgram(sdk: Sdk, origin: string, project: string): string {
+export function clientProgram(sdk: Sdk, origin: string, project: string, withKey = false): string {
   const { imports, client, call } = SDK_LINES[sdk];
   const named = project === DEFAULT_PROJECT ? "" : `, project: ${JSON.stringify(project)}`;
+  const key = withKey ? ", key: process.env.LEGWORK_KEY" : "";
   return `${imports}
 import { createLegwork } from "legwork/client"; // npm install Legwork's git URL or tarball
 
-const legwork = createLegwork({ url: ${JSON.stringify(origin)}${named} });
+const legwork = createLegwork({ url: ${JSON.stringify(origin)}${named}${key} });
 ${client}
 await legwork.dispatch({ purpose: "hello" }, () =>
   ${call},
