@@ -22,7 +22,7 @@ export function ConfirmRetention({ days, onConfirm, onClose }: Props) {
   return (
     <ModalForm
       title={`Keep data for ${plural(days, "day")}?`}
-      detail="From now on, older dispatches and events are deleted in the background, newly imported ones too. This cannot be undone."
+      detail="Starting within a minute, older dispatches and events are deleted for good, newly imported ones too."
       action={deletes ? "Save and delete" : "Save"}
       meanwhile="Saving…"
       danger={deletes}
