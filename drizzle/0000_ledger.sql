@@ -160,6 +160,24 @@ CREATE TABLE "records" (
 	CONSTRAINT "records_project_id_source_id_pk" PRIMARY KEY("project_id","source","id")
 );
 --> statement-breakpoint
+CREATE TABLE "rollup_changes" (
+	"project_id" integer NOT NULL,
+	"id" bigint GENERATED ALWAYS AS IDENTITY (sequence name "rollup_changes_id_seq" INCREMENT BY 1 MINVALUE 1 MAXVALUE 9223372036854775807 START WITH 1 CACHE 1),
+	"sign" smallint NOT NULL,
+	"dispatches" integer NOT NULL,
+	"facts" text NOT NULL,
+	CONSTRAINT "rollup_changes_project_id_id_pk" PRIMARY KEY("project_id","id")
+);
+--> statement-breakpoint
+CREATE TABLE "rollups" (
+	"project_id" integer NOT NULL,
+	"view" text NOT NULL,
+	"span" smallint NOT NULL,
+	"start" integer NOT NULL,
+	"cells" text,
+	CONSTRAINT "rollups_project_id_view_span_start_pk" PRIMARY KEY("project_id","view","span","start")
+);
+--> statement-breakpoint
 ALTER TABLE "attempts" ADD CONSTRAINT "attempts_dispatch" FOREIGN KEY ("project_id","dispatch_id") REFERENCES "public"."dispatches"("project_id","id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "keys" ADD CONSTRAINT "keys_project_id_projects_id_fk" FOREIGN KEY ("project_id") REFERENCES "public"."projects"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
 CREATE INDEX "dispatches_by_start" ON "dispatches" USING btree ("project_id","started_at","id");--> statement-breakpoint

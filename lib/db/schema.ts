@@ -259,3 +259,31 @@ export const rates = pgTable(
   },
   (table) => [primaryKey({ columns: [table.projectId, table.id] })],
 );
+
+/** Totals that are worked out ahead: a row holds one view's cells for one bucket of time. */
+export const rollups = pgTable(
+  "rollups",
+  {
+    projectId: projectId(),
+    view: text("view").notNull(),
+    /** The bucket's length and its start, in quarter hours; the start is counted from 1970. */
+    span: smallint("span").notNull(),
+    start: integer("start").notNull(),
+    /** Null where they grew too many to keep, so that the rows must be read. */
+    cells: text("cells"),
+  },
+  (table) => [primaryKey({ columns: [table.projectId, table.view, table.span, table.start] })],
+);
+
+/** Dispatches that were added or removed, and have yet to be folded into the rollups. */
+export const rollupChanges = pgTable(
+  "rollup_changes",
+  {
+    projectId: projectId(),
+    id: bigint("id", { mode: "number" }).notNull().generatedAlwaysAsIdentity(),
+    sign: smallint("sign").$type<1 | -1>().notNull(),
+    dispatches: integer("dispatches").notNull(),
+    facts: text("facts").notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.projectId, table.id] })],
+);

@@ -1,6 +1,7 @@
 import { and, eq } from "drizzle-orm";
 import { isAnyOf, slices } from "@/lib/db/bulk";
 import { dispatches } from "@/lib/db/schema";
+import { deleteDispatches } from "@/lib/rollups/changes";
 import { digestOf } from "@/lib/sources/digest";
 import { assembleAll } from "@/lib/sources/group";
 import type { Batch } from "./batch";
@@ -42,7 +43,7 @@ async function reassembleSlice(batch: Batch, groupKeys: readonly string[]): Prom
 
   // A fresh id may also be held by an exported copy of the same dispatch, which the original replaces.
   const outdated = [...new Set([...stale.map(({ id }) => id), ...fresh.map(({ dispatch }) => dispatch.id)])];
-  if (outdated.length > 0) await tx.delete(dispatches).where(and(inProject, isAnyOf(dispatches.id, outdated)));
+  if (outdated.length > 0) await deleteDispatches(tx, projectId, isAnyOf(dispatches.id, outdated));
   await insertDispatches(batch, fresh);
   return outdated.length;
 }

@@ -3,6 +3,7 @@ import { toAttemptRow } from "@/lib/db/attempt-rows";
 import { insertNew, isAnyOf, slices } from "@/lib/db/bulk";
 import { attempts, dispatches } from "@/lib/db/schema";
 import type { Dispatch } from "@/lib/ledger/dispatch";
+import { noteAdded } from "@/lib/rollups/changes";
 import type { ReadLine } from "@/lib/sources/read-body";
 import type { DispatchReading } from "@/lib/sources/source";
 import type { Batch } from "./batch";
@@ -54,11 +55,14 @@ async function insertSlice(batch: Batch, given: readonly NewDispatch[]): Promise
   const inserted = await tx.execute<{ id: string }>(sql`${insertNew(dispatches, rows)} returning id`);
   const ids = new Set(inserted.map(({ id }) => id));
 
-  const attemptRows = rows
+  const added = rows
     .filter(({ id }) => ids.has(id))
-    .flatMap((row) =>
-      row.attempts.map((attempt) => toAttemptRow(projectId, row.id, attempt, pricer.columnsFor(attempt))),
-    );
+    .map((row) => ({
+      ...row,
+      attempts: row.attempts.map((attempt) => toAttemptRow(projectId, row.id, attempt, pricer.columnsFor(attempt))),
+    }));
+  const attemptRows = added.flatMap((row) => row.attempts);
   if (attemptRows.length > 0) await tx.execute(insertNew(attempts, attemptRows));
+  await noteAdded(tx, projectId, added);
   return [...ids];
 }

@@ -5,9 +5,10 @@ import type { Database } from "@/lib/db/database";
 import { attempts, rates } from "@/lib/db/schema";
 import type { ProjectPrice } from "@/lib/pricing/price";
 import { covers } from "@/lib/pricing/price-book";
+import { altering } from "@/lib/rollups/changes";
 import { pricerFor } from "./pricer";
 
-const PAGE_SIZE = 5000;
+const PAGE_SIZE = 2000;
 
 type Change = CostColumns & Pick<AttemptRow, "dispatchId" | "ordinal">;
 
@@ -33,7 +34,8 @@ export async function reprice(tx: Database, projectId: number, changed?: Project
       const cost = pricer.columnsFor(fromAttemptRow(row, rate));
       return isSameCost(row, cost) ? [] : [{ dispatchId: row.dispatchId, ordinal: row.ordinal, ...cost }];
     });
-    if (changes.length > 0) await apply(tx, projectId, changes);
+    const ids = changes.map(({ dispatchId }) => dispatchId);
+    if (changes.length > 0) await altering(tx, projectId, ids, () => apply(tx, projectId, changes));
     total += changes.length;
     page = await pageAfter(tx, candidates, page.at(-1)?.row);
   }

@@ -3,6 +3,7 @@ import { isAnyOf } from "@/lib/db/bulk";
 import type { Database } from "@/lib/db/database";
 import { dispatches, events, ingestErrors, records } from "@/lib/db/schema";
 import { writeProject } from "@/lib/db/write";
+import { deleteDispatches } from "@/lib/rollups/changes";
 import type { DeletedSession } from "@/lib/wire/upkeep";
 
 /** Deletes a session's dispatches and events, and the lines and spans that could assemble them again. Null if it had none. */
@@ -20,7 +21,7 @@ export function deleteSession(db: Database, projectId: number, sessionId: string
     const holders = [sessionId, ...traces.flatMap(({ id }) => id ?? [])];
     const parts = and(eq(records.projectId, projectId), isAnyOf(records.sessionId, holders));
 
-    const deletedDispatches = await tx.delete(dispatches).where(ofSession(dispatches));
+    const deletedDispatches = await deleteDispatches(tx, projectId, eq(dispatches.sessionId, sessionId));
     // Another session's dispatches in those traces stay, as whole ones that need no spans.
     await tx
       .update(dispatches)
@@ -34,7 +35,7 @@ export function deleteSession(db: Database, projectId: number, sessionId: string
     const deletedParts = await tx.delete(records).where(parts);
     await tx.delete(ingestErrors).where(ofSession(ingestErrors));
     const deletedEvents = await tx.delete(events).where(ofSession(events));
-    if (deletedDispatches.count + deletedEvents.count + deletedParts.count === 0) return null;
-    return { dispatches: deletedDispatches.count, events: deletedEvents.count };
+    if (deletedDispatches + deletedEvents.count + deletedParts.count === 0) return null;
+    return { dispatches: deletedDispatches, events: deletedEvents.count };
   });
 }

@@ -5,6 +5,7 @@ import type { Database } from "@/lib/db/database";
 import { dispatches, events, ingestErrors, projects, records } from "@/lib/db/schema";
 import { writeProject } from "@/lib/db/write";
 import { log } from "@/lib/log";
+import { deleteDispatches } from "@/lib/rollups/changes";
 import { BATCH_ROWS, deleteBatch, untilDone } from "./batches";
 
 const DAY_MS = 86_400_000;
@@ -75,11 +76,15 @@ async function expireBatch(tx: Database, projectId: number, cutoff: SQL, days: n
 
   const groups = await tx.execute<{ group_key: string }>(expiredGroups(projectId, cutoff, BATCH_ROWS));
   const groupKeys = groups.map((row) => row.group_key);
-  let rows = 0;
-  for (const table of groupKeys.length > 0 ? [dispatches, records] : []) {
-    rows += (await tx.delete(table).where(and(eq(table.projectId, projectId), isAnyOf(table.groupKey, groupKeys))))
-      .count;
+  let rows = await deleteDispatches(tx, projectId, isAnyOf(dispatches.groupKey, groupKeys));
+  rows += (await tx.delete(records).where(and(eq(records.projectId, projectId), isAnyOf(records.groupKey, groupKeys))))
+    .count;
+  for (const [table, where] of expired(cutoff)) {
+    const deleting =
+      table === dispatches
+        ? deleteDispatches(tx, projectId, where, BATCH_ROWS)
+        : deleteBatch(tx, table, projectId, where);
+    rows += await deleting;
   }
-  for (const [table, where] of expired(cutoff)) rows += await deleteBatch(tx, table, projectId, where);
   return rows;
 }
