@@ -7,11 +7,11 @@ import { recordingFetch } from "./record/fetch";
 import { Scope, type Watcher } from "./record/scope";
 import { reporter } from "./report";
 import { Circuits } from "./run/circuits";
-import { run } from "./run/run";
+import { Run } from "./run/run";
 import { Trial } from "./run/trial";
 import { Outbox } from "./send/outbox";
 import { Server } from "./send/server";
-import type { DispatchOptions, Legwork, LegworkOptions } from "./types";
+import type { DispatchOptions, Legwork, LegworkOptions, PolicyJson, RunLeg, RunOptions } from "./types";
 
 export { PolicyError } from "@/lib/retry/public";
 export { StoppedError } from "./stopped-error";
@@ -43,10 +43,18 @@ export function createLegwork(options: LegworkOptions = {}): Legwork {
     }
   }
 
+  async function run<Result>(
+    policy: PolicyJson,
+    given: RunOptions,
+    call: (leg: RunLeg) => Result,
+  ): Promise<Awaited<Result>> {
+    return await new Run(runtime, policy, given).perform(call);
+  }
+
   return {
     fetch: recordingFetch(options, current, report),
     dispatch,
-    run: (policy, runOptions, call) => run(runtime, policy, runOptions, call),
+    run,
     event: (name, fields = {}) => outbox.add(() => eventRecord(name, fields, current().labels)),
     flush: ({ timeoutMs } = {}) => outbox.flush(timeoutMs),
     stats: () => outbox.stats(),

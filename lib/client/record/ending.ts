@@ -29,7 +29,7 @@ export const TIMED_OUT: Ending = { settlement: "unknown", fault: "timeout", erro
 const NO_CONNECTION_IN_TIME = /UND_ERR_CONNECT_TIMEOUT|EAI_AGAIN|connect ETIMEDOUT/;
 const MAX_CAUSES = 5;
 
-export function isFailure(ending: Ending | undefined): ending is Ending {
+export function isFailure(ending: Ending | undefined): boolean {
   return ending?.settlement === "failed" || ending?.settlement === "unknown";
 }
 

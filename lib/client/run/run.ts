@@ -1,31 +1,31 @@
 import type { AsyncLocalStorage } from "node:async_hooks";
-import { diagnose } from "@/lib/ledger/failure";
-import { legOf } from "@/lib/ledger/leg";
 import {
+  type AttemptDecision,
   barrier,
   begin,
   decide,
-  type Failure,
   type Leg,
   type Moment,
   type Policy,
   parsePolicyInput,
   resolvePolicy,
   type Stop,
-  sameLeg,
 } from "@/lib/retry";
 import { eventRecord } from "../event";
 import { inherit } from "../labels";
 import type { Attempt } from "../record/attempt";
 import { Dispatch } from "../record/dispatch";
+import { isFailure } from "../record/ending";
 import { Scope, type Watcher } from "../record/scope";
 import type { Report } from "../report";
 import type { Outbox } from "../send/outbox";
 import type { Server } from "../send/server";
 import { StoppedError } from "../stopped-error";
 import { pause } from "../timers";
-import type { PolicyJson, RunLeg, RunOptions } from "../types";
+import type { DispatchOptions, PolicyJson, RunLeg, RunOptions } from "../types";
 import type { Circuits } from "./circuits";
+import { failureOf } from "./failure";
+import { type NamedLeg, named, withLadder } from "./ladder";
 import { spentIn } from "./spend";
 import { Trial } from "./trial";
 
@@ -42,111 +42,111 @@ interface Runtime {
   current(): Watcher;
 }
 
-export async function run<Result>(
-  runtime: Runtime,
-  given: PolicyJson,
-  options: RunOptions,
-  call: (leg: RunLeg) => Result,
-): Promise<Awaited<Result>> {
-  const { outbox, circuits, scopes } = runtime;
-  const { signal } = options;
-  const input = parsePolicyInput(given);
-  const first = { provider: options.provider, model: options.model };
-  const policy = withLadder(resolvePolicy(input), first, options.fallbacks);
+/** One call under a policy. The core decides; this makes the attempts, waits, and writes the receipt. */
+export class Run {
+  private readonly first: NamedLeg;
+  private readonly policy: Policy;
+  private readonly labels: DispatchOptions;
+  private readonly scope: Scope;
+  private usedUsd: number | undefined;
+  private trials = 0;
+  private cause: unknown;
 
-  const outer = runtime.current();
-  if (outer instanceof Trial) outer.delegate();
-  const labels = { ...inherit(outer.labels, options), policy: undefined };
-  const scope = new Scope({ ...labels, policy: { ...input, preset: policy.preset } }, outbox);
-  const afterwards = new Scope(labels, outbox, "returned");
+  constructor(
+    private readonly runtime: Runtime,
+    given: PolicyJson,
+    private readonly options: RunOptions,
+  ) {
+    const input = parsePolicyInput(given);
+    this.first = { provider: options.provider, model: options.model };
+    this.policy = withLadder(resolvePolicy(input), this.first, options.fallbacks);
 
-  const ceiling = policy.session_ceiling_usd;
-  const usedUsd = ceiling === null ? undefined : (options.spentUsd ?? (await spentIn(labels.session, runtime)));
-  const moment = (): Moment => ({
-    nowMs: Date.now(),
-    cancelled: signal?.aborted,
-    isOpen: policy.breaker ? circuits.isOpen : undefined,
-    // What an attempt will cost is not known beforehand, so a ceiling stops a session that has reached it.
-    spend: usedUsd === undefined ? undefined : { usedUsd, requestedUsd: 0 },
-  });
-  const learn = (leg: Leg, failure: Failure | null) => policy.breaker && circuits.record(policy.breaker, leg, failure);
-
-  let made = 0;
-  let cause: unknown;
-  function stopped(stop: Stop): unknown {
-    scope.stop(stop);
-    if (made === 0) outbox.add(() => new Dispatch(scope.labels, first).receipt({ stop }));
-    if (stop === "spend_ceiling" && ceiling !== null) {
-      outbox.add(() => eventRecord(stop, { ceiling, used: usedUsd, unit: "usd" }, labels));
-    }
-    return stop === "cancelled" ? signal?.reason : new StoppedError(stop, made, made > 0 ? { cause } : undefined);
+    const outer = runtime.current();
+    if (outer instanceof Trial) outer.delegate();
+    this.labels = { ...inherit(outer.labels, options), policy: undefined };
+    this.scope = new Scope({ ...this.labels, policy: { ...input, preset: this.policy.preset } }, runtime.outbox);
   }
 
-  let decision = begin(policy, { leg: first }, moment());
-  while (decision.action === "attempt") {
-    const { state, reason } = decision;
-    const leg = named(decision.leg, first);
+  async perform<Result>(call: (leg: RunLeg) => Result): Promise<Awaited<Result>> {
+    const { policy, runtime } = this;
+    if (policy.session_ceiling_usd !== null) {
+      this.usedUsd = this.options.spentUsd ?? (await spentIn(this.labels.session, runtime));
+    }
+
+    let decision = begin(policy, { leg: this.first }, this.moment());
+    while (decision.action === "attempt") {
+      const trial = this.trialFor(decision);
+      const verdict = await runtime.scopes.run(trial, () => trial.perform(call));
+      if ("outcome" in verdict) {
+        // With no failure, only a cancelled attempt can be waiting.
+        this.scope.stop("cancelled");
+        if ("error" in verdict.outcome) throw verdict.outcome.error;
+        return verdict.outcome.value;
+      }
+
+      this.cause = verdict.cause;
+      this.tellBreaker(decision.leg, verdict.failed);
+      if (trial.metDeadline) throw this.stop("deadline");
+      decision = decide(policy, decision.state, failureOf(verdict.failed) ?? {}, this.moment(), Math.random());
+      if (decision.action === "attempt") await this.wait(verdict.failed, decision);
+    }
+    throw this.stop(decision.stop);
+  }
+
+  private trialFor({ leg, reason, state }: AttemptDecision): Trial {
+    this.trials += 1;
     const trial: Trial = new Trial({
-      ...{ policy, leg, reason, signal, scope, afterwards, deadlineAtMs: state.deadlineAtMs },
-      onEnd(attempt) {
-        const failure = failureOf(attempt);
-        learn(leg, failure);
+      policy: this.policy,
+      leg: named(leg, this.first),
+      reason,
+      deadlineAtMs: state.deadlineAtMs,
+      signal: this.options.signal,
+      scope: this.scope,
+      afterwards: new Scope(this.labels, this.runtime.outbox, "returned"),
+      onEnd: (attempt) => {
+        this.tellBreaker(leg, attempt);
         // The caller has part of this stream, so it cannot be asked for again.
-        if (failure) scope.stop(failure.cancelled ? "cancelled" : lateStop(trial));
+        if (isFailure(attempt.ending)) this.scope.stop(trial.metDeadline ? "deadline" : "not_retryable");
+        else if (attempt.ending?.settlement === "cancelled") this.scope.stop("cancelled");
       },
     });
-    made += 1;
-    const verdict = await scopes.run(trial, () => trial.perform(call));
-    if ("outcome" in verdict) {
-      // With no failure, only a cancelled attempt can be waiting.
-      scope.stop("cancelled");
-      if ("error" in verdict.outcome) throw verdict.outcome.error;
-      return verdict.outcome.value;
-    }
-
-    const { failed } = verdict;
-    const failure = failureOf(failed) ?? {};
-    cause = verdict.cause;
-    learn(leg, failure);
-    if (trial.metDeadline) throw stopped("deadline");
-    decision = decide(policy, state, failure, moment(), Math.random());
-    if (decision.action === "stop") break;
-
-    const sinceFailure = () => performance.now() - (failed.endedTickMs ?? performance.now());
-    await pause(decision.delayMs - sinceFailure(), signal);
-    const barred = barrier(policy, decision.state, moment());
-    const asDrawn = !barred && sinceFailure() - decision.delayMs < OVERRUN_MS;
-    failed.delayMs = asDrawn ? decision.delayMs : Math.round(sinceFailure());
-    if (barred) throw stopped(barred);
+    return trial;
   }
-  throw stopped(decision.stop);
-}
 
-function lateStop(trial: Trial): Stop {
-  return trial.metDeadline ? "deadline" : "not_retryable";
-}
+  /** The wait counts from the failure, and not from when the callback gave up. */
+  private async wait(failed: Attempt, { delayMs, state }: AttemptDecision): Promise<void> {
+    const waitedMs = () => performance.now() - (failed.endedTickMs ?? performance.now());
+    await pause(delayMs - waitedMs(), this.options.signal);
+    const barred = barrier(this.policy, state, this.moment());
+    const asDrawn = !barred && waitedMs() - delayMs < OVERRUN_MS;
+    failed.delayMs = asDrawn ? delayMs : Math.round(waitedMs());
+    if (barred) throw this.stop(barred);
+  }
 
-/** The simulator spells a model without its date, and that is the same leg as the first one with it. */
-function withLadder(policy: Policy, first: Omit<RunLeg, "signal">, fallbacks: readonly Leg[] = []): Policy {
-  const ladder = (policy.ladder ?? fallbacks).map((leg) => named(leg, first));
-  return { ...policy, ladder: ladder.filter((leg) => !sameLeg(leg, legOf(first))) };
-}
+  private moment(): Moment {
+    return {
+      nowMs: Date.now(),
+      cancelled: this.options.signal?.aborted,
+      isOpen: this.policy.breaker ? this.runtime.circuits.isOpen : undefined,
+      // What an attempt will cost is not known beforehand, so a ceiling stops a session that has reached it.
+      spend: this.usedUsd === undefined ? undefined : { usedUsd: this.usedUsd, requestedUsd: 0 },
+    };
+  }
 
-/** What a leg leaves null is as in the first. */
-function named(leg: Leg, first: Omit<RunLeg, "signal">): Omit<RunLeg, "signal"> {
-  return { provider: leg.provider ?? first.provider, model: leg.model ?? first.model };
-}
+  private tellBreaker(leg: Leg, attempt: Attempt): void {
+    if (this.policy.breaker) this.runtime.circuits.record(this.policy.breaker, leg, failureOf(attempt));
+  }
 
-/** An attempt as the server will judge it, so that a run decides as its simulation does. Null for a success. */
-function failureOf({ ending }: Attempt): Failure | null {
-  if (!ending || ending.settlement === "ok") return null;
-  const { status = null, domain = null, fault = null, error = null } = ending;
-  return {
-    status,
-    ...diagnose({ status, domain, fault, error }),
-    hint: ending.transient,
-    retryAfterMs: ending.retryAfterMs,
-    message: error,
-    cancelled: ending.settlement === "cancelled",
-  };
+  /** Writes the receipt, and gives what to throw. */
+  private stop(stop: Stop): unknown {
+    const { outbox } = this.runtime;
+    const ceiling = this.policy.session_ceiling_usd;
+    if (this.trials > 0) this.scope.stop(stop);
+    else outbox.add(() => new Dispatch(this.scope.labels, this.first).receipt({ stop }));
+    if (stop === "spend_ceiling" && ceiling !== null) {
+      outbox.add(() => eventRecord(stop, { ceiling, used: this.usedUsd, unit: "usd" }, this.labels));
+    }
+    if (stop === "cancelled") return this.options.signal?.reason;
+    return new StoppedError(stop, this.trials, this.trials > 0 ? { cause: this.cause } : undefined);
+  }
 }

@@ -7,6 +7,8 @@ import type { ModelRequest } from "../record/request";
 import type { Scope, Watch, Watcher } from "../record/scope";
 import { after, deferred, within } from "../timers";
 import type { DispatchOptions, RunLeg } from "../types";
+import { errorFor } from "./failure";
+import type { NamedLeg } from "./ladder";
 import { attemptIn, isEarlyHandle, muffle, type Outcome } from "./results";
 
 /** How long an SDK has to throw its own error for a refused request, before it is taken to be backing off. */
@@ -16,7 +18,7 @@ const HANDLE_MS = 5000;
 
 export interface TrialPlan {
   policy: Policy;
-  leg: Omit<RunLeg, "signal">;
+  leg: NamedLeg;
   reason: Reason;
   deadlineAtMs: number | null;
   signal: AbortSignal | undefined;
@@ -182,10 +184,4 @@ export class Trial implements Watcher {
     this.controller.abort(reason);
     this.abandoned.resolve();
   }
-}
-
-/** Stands in for the error that an SDK did not throw. */
-function errorFor({ ending }: Attempt): Error {
-  const message = [ending?.settlement === "failed" && ending.status, ending?.error].filter(Boolean).join(" ");
-  return Object.assign(new Error(message || "The attempt failed"), { status: ending?.status });
 }

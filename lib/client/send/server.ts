@@ -43,7 +43,12 @@ export class Server {
       const send = url.protocol === "https:" ? httpsRequest : httpRequest;
       const request = send(url, {
         method: body === undefined ? "GET" : "POST",
-        headers: { "content-type": "application/x-ndjson", ...(this.key && { authorization: `Bearer ${this.key}` }) },
+        headers: {
+          "content-type": "application/x-ndjson",
+          // A kept connection goes stale while a serverless process is frozen, and would fail its next flush.
+          connection: "close",
+          ...(this.key && { authorization: `Bearer ${this.key}` }),
+        },
         timeout: timeoutMs,
       });
       request.on("socket", (socket) => socket.unref());

@@ -1,0 +1,23 @@
+import { diagnose } from "@/lib/ledger/failure";
+import type { Failure } from "@/lib/retry";
+import type { Attempt } from "../record/attempt";
+
+/** An attempt as the server will judge it, so that a run decides as its simulation does. Null for a success. */
+export function failureOf({ ending }: Attempt): Failure | null {
+  if (!ending || ending.settlement === "ok") return null;
+  const { status = null, domain = null, fault = null, error = null } = ending;
+  return {
+    status,
+    ...diagnose({ status, domain, fault, error }),
+    hint: ending.transient,
+    retryAfterMs: ending.retryAfterMs,
+    message: error,
+    cancelled: ending.settlement === "cancelled",
+  };
+}
+
+/** Stands in for the error that an SDK did not throw. */
+export function errorFor({ ending }: Attempt): Error {
+  const message = [ending?.settlement === "failed" && ending.status, ending?.error].filter(Boolean).join(" ");
+  return Object.assign(new Error(message || "The attempt failed"), { status: ending?.status });
+}
