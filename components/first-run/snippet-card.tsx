@@ -13,14 +13,9 @@ interface Props {
 }
 
 export function SnippetCard({ title, label, text, choice }: Props) {
-  const aside = (
-    <>
-      {choice}
-      <CopyButton text={text} label="Copy" />
-    </>
-  );
   return (
-    <Panel title={title} aside={aside} className="overflow-hidden">
+    <Panel title={title} aside={<CopyButton text={text} label="Copy" />} className="overflow-hidden">
+      {choice && <div className="-mt-1 flex px-4 pb-2.5">{choice}</div>}
       <ScrollX label={label}>
         <pre className="w-max min-w-full border-t bg-canvas px-4 py-3 font-mono text-soft text-xs leading-5">
           {text}

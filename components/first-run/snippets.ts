@@ -36,7 +36,8 @@ const SDK_LINES = {
     imports: 'import Anthropic from "@anthropic-ai/sdk";',
     client: "const anthropic = new Anthropic({ fetch: legwork.fetch });",
     call: `anthropic.messages.create({
-    model: "claude-haiku-4-5", max_tokens: 100, messages: [{ role: "user", content: "Hello" }],
+    model: "claude-haiku-4-5", max_tokens: 100,
+    messages: [{ role: "user", content: "Hello" }],
   })`,
   },
   ai: {
@@ -52,8 +53,9 @@ export function clientProgram(sdk: Sdk, origin: string, project: string, withKey
   const { imports, client, call } = SDK_LINES[sdk];
   const named = project === DEFAULT_PROJECT ? "" : `, project: ${JSON.stringify(project)}`;
   const key = withKey ? ", key: process.env.LEGWORK_KEY" : "";
-  return `${imports}
-import { createLegwork } from "legwork/client"; // npm install Legwork's git URL or tarball
+  return `// First npm install Legwork's git URL, or the tarball that npm pack makes of it.
+import { createLegwork } from "legwork/client";
+${imports}
 
 const legwork = createLegwork({ url: ${JSON.stringify(origin)}${named}${key} });
 ${client}
