@@ -61,6 +61,9 @@ CREATE TABLE "dispatches" (
 	"prefix_digest" text,
 	"prefix_tokens" bigint,
 	"retries_hidden" boolean NOT NULL,
+	"total_usd" numeric(38, 12),
+	"span_ms" double precision,
+	"waited_ms" double precision,
 	CONSTRAINT "dispatches_project_id_id_pk" PRIMARY KEY("project_id","id")
 );
 --> statement-breakpoint
@@ -180,9 +183,19 @@ CREATE TABLE "rollups" (
 --> statement-breakpoint
 ALTER TABLE "attempts" ADD CONSTRAINT "attempts_dispatch" FOREIGN KEY ("project_id","dispatch_id") REFERENCES "public"."dispatches"("project_id","id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "keys" ADD CONSTRAINT "keys_project_id_projects_id_fk" FOREIGN KEY ("project_id") REFERENCES "public"."projects"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+CREATE INDEX "attempts_by_leg" ON "attempts" USING btree ("project_id","leg_model","provider");--> statement-breakpoint
+CREATE INDEX "attempts_eventful" ON "attempts" USING btree ("project_id","status","settlement","domain","billing","reason") WHERE settlement <> 'ok' or status <> 200 or billing <> 'priced' or reason <> 'initial'
+  or domain is not null or error is not null or retry_after_ms is not null;--> statement-breakpoint
 CREATE INDEX "dispatches_by_start" ON "dispatches" USING btree ("project_id","started_at","id");--> statement-breakpoint
 CREATE INDEX "dispatches_by_session" ON "dispatches" USING btree ("project_id","session_id","started_at");--> statement-breakpoint
 CREATE INDEX "dispatches_by_group" ON "dispatches" USING btree ("project_id","group_key") WHERE group_key is not null;--> statement-breakpoint
+CREATE INDEX "dispatches_by_cost" ON "dispatches" USING btree ("project_id",coalesce("total_usd"::float8, -1),"started_at");--> statement-breakpoint
+CREATE INDEX "dispatches_by_span" ON "dispatches" USING btree ("project_id",coalesce("span_ms"::float8, -1),"started_at");--> statement-breakpoint
+CREATE INDEX "dispatches_by_waiting" ON "dispatches" USING btree ("project_id",coalesce("waited_ms"::float8, -1),"started_at");--> statement-breakpoint
+CREATE INDEX "dispatches_by_attempts" ON "dispatches" USING btree ("project_id","attempt_count","started_at");--> statement-breakpoint
+CREATE INDEX "dispatches_unanswered" ON "dispatches" USING btree ("project_id","started_at") WHERE outcome <> 'ok' or stop is not null;--> statement-breakpoint
+CREATE INDEX "dispatches_by_prefix" ON "dispatches" USING btree ("project_id","prefix_digest") WHERE prefix_digest is not null;--> statement-breakpoint
+CREATE INDEX "dispatches_by_tag" ON "dispatches" USING gin ("tags" jsonb_path_ops);--> statement-breakpoint
 CREATE INDEX "events_by_time" ON "events" USING btree ("project_id","at","id");--> statement-breakpoint
 CREATE INDEX "events_by_session" ON "events" USING btree ("project_id","session_id","at");--> statement-breakpoint
 CREATE INDEX "records_by_group" ON "records" USING btree ("project_id","group_key") WHERE group_key is not null;--> statement-breakpoint

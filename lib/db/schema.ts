@@ -22,6 +22,7 @@ import type { Basis, Billing, Domain, Fault, Outcome, Reason, Settlement, Stop, 
 import type { AppliedRate, Rates, Tier } from "@/lib/pricing/price";
 import type { PolicyInput } from "@/lib/retry";
 import type { PartRole } from "@/lib/sources/source";
+import { asRank } from "./dispatch-ranks";
 
 /** Epoch milliseconds in code. */
 const instant = customType<{ data: number; driverData: string }>({
@@ -105,14 +106,29 @@ export const dispatches = pgTable(
     prefixDigest: text("prefix_digest"),
     prefixTokens: tokens("prefix_tokens"),
     retriesHidden: boolean("retries_hidden").notNull(),
+    /** Only to order lists by: its attempts' known spend, the time to their last known end, and their recorded waits. */
+    totalUsd: dollars("total_usd"),
+    spanMs: doublePrecision("span_ms"),
+    waitedMs: doublePrecision("waited_ms"),
   },
   (table) => [
     primaryKey({ columns: [table.projectId, table.id] }),
     index("dispatches_by_start").on(table.projectId, table.startedAt, table.id),
     index("dispatches_by_session").on(table.projectId, table.sessionId, table.startedAt),
     index("dispatches_by_group").on(table.projectId, table.groupKey).where(sql`group_key is not null`),
+    index("dispatches_by_cost").on(table.projectId, asRank(table.totalUsd), table.startedAt),
+    index("dispatches_by_span").on(table.projectId, asRank(table.spanMs), table.startedAt),
+    index("dispatches_by_waiting").on(table.projectId, asRank(table.waitedMs), table.startedAt),
+    index("dispatches_by_attempts").on(table.projectId, table.attemptCount, table.startedAt),
+    index("dispatches_unanswered").on(table.projectId, table.startedAt).where(sql`outcome <> 'ok' or stop is not null`),
+    index("dispatches_by_prefix").on(table.projectId, table.prefixDigest).where(sql`prefix_digest is not null`),
+    index("dispatches_by_tag").using("gin", table.tags.op("jsonb_path_ops")),
   ],
 );
+
+/** Any attempt but a first one that was answered and priced. A filter that implies one term can use the index. */
+const EVENTFUL = sql`settlement <> 'ok' or status <> 200 or billing <> 'priced' or reason <> 'initial'
+  or domain is not null or error is not null or retry_after_ms is not null`;
 
 export const attempts = pgTable(
   "attempts",
@@ -161,6 +177,11 @@ export const attempts = pgTable(
       columns: [table.projectId, table.dispatchId],
       foreignColumns: [dispatches.projectId, dispatches.id],
     }).onDelete("cascade"),
+    // Neither holds a time or an id, so Postgres stores each distinct key once and they stay small.
+    index("attempts_by_leg").on(table.projectId, table.legModel, table.provider),
+    index("attempts_eventful")
+      .on(table.projectId, table.status, table.settlement, table.domain, table.billing, table.reason)
+      .where(EVENTFUL),
   ],
 );
 

@@ -1,6 +1,7 @@
 import { and, eq, sql } from "drizzle-orm";
 import { toAttemptRow } from "@/lib/db/attempt-rows";
 import { insertNew, isAnyOf, slices } from "@/lib/db/bulk";
+import { ranksOf } from "@/lib/db/dispatch-ranks";
 import { attempts, dispatches } from "@/lib/db/schema";
 import type { Dispatch } from "@/lib/ledger/dispatch";
 import { noteAdded } from "@/lib/rollups/changes";
@@ -44,23 +45,15 @@ export async function insertDispatches(batch: Batch, given: readonly NewDispatch
 
 async function insertSlice(batch: Batch, given: readonly NewDispatch[]): Promise<string[]> {
   const { tx, projectId, receivedAt, pricer } = batch;
-  const rows = given.map(({ dispatch, digest, groupKey = null }) => ({
-    ...dispatch,
-    projectId,
-    digest,
-    groupKey,
-    receivedAt,
-    attemptCount: dispatch.attempts.length,
-  }));
+  const rows = given.map(({ dispatch, digest, groupKey = null }) => {
+    const priced = dispatch.attempts.map((one) => toAttemptRow(projectId, dispatch.id, one, pricer.columnsFor(one)));
+    const own = { projectId, digest, groupKey, receivedAt, attempts: priced, attemptCount: priced.length };
+    return { ...dispatch, ...own, ...ranksOf(dispatch.startedAt, priced) };
+  });
   const inserted = await tx.execute<{ id: string }>(sql`${insertNew(dispatches, rows)} returning id`);
   const ids = new Set(inserted.map(({ id }) => id));
 
-  const added = rows
-    .filter(({ id }) => ids.has(id))
-    .map((row) => ({
-      ...row,
-      attempts: row.attempts.map((attempt) => toAttemptRow(projectId, row.id, attempt, pricer.columnsFor(attempt))),
-    }));
+  const added = rows.filter(({ id }) => ids.has(id));
   const attemptRows = added.flatMap((row) => row.attempts);
   if (attemptRows.length > 0) await tx.execute(insertNew(attempts, attemptRows));
   await noteAdded(tx, projectId, added);

@@ -2,7 +2,7 @@ import { and, asc, eq, isNull, ne, type SQL, sql } from "drizzle-orm";
 import { type AttemptRow, type CostColumns, fromAttemptRow, storedUsd } from "@/lib/db/attempt-rows";
 import { isAnyOf, unnest } from "@/lib/db/bulk";
 import type { Database } from "@/lib/db/database";
-import { attempts, rates } from "@/lib/db/schema";
+import { attempts, dispatches, rates } from "@/lib/db/schema";
 import type { ProjectPrice } from "@/lib/pricing/price";
 import { covers } from "@/lib/pricing/price-book";
 import { altering } from "@/lib/rollups/changes";
@@ -80,4 +80,9 @@ async function apply(tx: Database, projectId: number, changes: readonly Change[]
     where attempts.project_id = ${projectId}
       and attempts.dispatch_id = given.dispatch_id
       and attempts.ordinal = given.ordinal`);
+  const ids = changes.map((change) => change.dispatchId);
+  await tx.execute(sql`
+    update dispatches set total_usd = (
+      select sum(known_usd) from attempts where project_id = dispatches.project_id and dispatch_id = dispatches.id)
+    where project_id = ${projectId} and ${isAnyOf(dispatches.id, ids)}`);
 }

@@ -78,7 +78,17 @@ function load(db: Database, projectId: number, where: SQL, { order, limit, after
 
     const byId = new Map<string, PricedDispatch>();
     for (const { row } of found.slice(0, limit)) {
-      const { projectId: _project, digest, groupKey, receivedAt, attemptCount, ...dispatch } = row;
+      const {
+        projectId: _project,
+        digest,
+        groupKey,
+        receivedAt,
+        attemptCount,
+        totalUsd,
+        spanMs,
+        waitedMs,
+        ...dispatch
+      } = row;
       byId.set(dispatch.id, { ...dispatch, attempts: [] });
     }
 
