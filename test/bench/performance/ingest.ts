@@ -1,0 +1,112 @@
+import { murmurLines, otlpSpans } from "./formats";
+import { BATCH, CLIENTS, lineBodies, load, post, spanBodies } from "./load";
+import { median, rounded } from "./printer";
+import { empty, rawLoadSeconds, seconds } from "./raw-load";
+import { randomFrom, traffic } from "./traffic";
+
+const ROUNDS = 3;
+/** A round sends this share of the large size, at the same density in time. */
+const SAMPLE_SHARE = 1 / 25;
+const NEIGHBOURS = 9;
+
+function sample({ dispatches, fromMs, toMs }, seed, spanMs = SAMPLE_SHARE * (toMs - fromMs)) {
+  return [...traffic({ dispatches: Math.ceil(SAMPLE_SHARE * dispatches), fromMs: toMs - spanMs, toMs, seed })];
+}
+
+/** The median of each figure that `round` gives. Its figures take turns, so a slow spell falls on all alike. */
+async function medians(round) {
+  const results = [];
+  for (let number = 1; number <= ROUNDS; number += 1) results.push(await round(number));
+  return Object.fromEntries(Object.keys(results[0]).map((key) => [key, median(results.map((each) => each[key]))]));
+}
+
+/** As a new project, since the server keeps a count of what each has been sent. */
+async function loadIntoEmpty(site, bodies, project) {
+  await empty(site);
+  return load(site, bodies, project);
+}
+
+/** Each format into empty tables. `size` is the large one. */
+export async function measureFormats(site, size, print) {
+  const records = sample(size, 100);
+  const bodies = {
+    receipts: [...lineBodies(records)],
+    shuffled: [...lineBodies(shuffled(sample(size, 101, size.toMs - size.fromMs)))],
+    murmur: [...lineBodies(murmurLines(records, 102))],
+    otlp: [...spanBodies(otlpSpans(records, 103))],
+  };
+  for (const [name, all] of Object.entries(bodies)) await load(site, all.slice(0, 10), `warm-${name}`);
+
+  const rates = await medians(async (round) => ({
+    receipts: await loadIntoEmpty(site, bodies.receipts, `receipts-${round}`),
+    raw: records.length / (await rawLoadSeconds(site)),
+    shuffled: await loadIntoEmpty(site, bodies.shuffled, `shuffled-${round}`),
+    murmur: await loadIntoEmpty(site, bodies.murmur, `murmur-${round}`),
+    otlp: await loadIntoEmpty(site, bodies.otlp, `otlp-${round}`),
+  }));
+
+  const raw = site.client ? "COPY" : "INSERT … SELECT";
+  const againstReceipts = (value) => ({ value, baseline: rates.receipts, unit: "/s" });
+  print.heading(`Ingest in batches of ${BATCH} from ${CLIENTS} clients`);
+  print.compare(`Receipts, against a raw ${raw}`, {
+    value: rates.receipts,
+    baseline: rates.raw,
+    unit: "/s",
+    atLeast: 0.3,
+  });
+  print.compare("Receipts shuffled over 30 days, against in order", againstReceipts(rates.shuffled));
+  print.compare("Murmur lines, against receipts", { ...againstReceipts(rates.murmur), atLeast: 0.5 });
+  print.compare("OTLP spans, against receipts", { ...againstReceipts(rates.otlp), atLeast: 0.5 });
+}
+
+function shuffled(records) {
+  const random = randomFrom(records.length);
+  const keyed = records.map((record) => ({ record, key: random() }));
+  return keyed.sort((a, b) => a.key - b.key).map(({ record }) => record);
+}
+
+/** One Murmur session, a line to a request, after another session has warmed that path. */
+export async function measureSingleLines(site, { toMs }, print) {
+  async function costsMs(lines, seed) {
+    const records = traffic({ dispatches: lines, fromMs: toMs - 3_600_000, toMs, seed });
+    const oneSession = Array.from(records, (record) => ({ ...record, session_id: "one" }));
+    const costs = [];
+    for (const body of [...lineBodies(murmurLines(oneSession, seed), 1)].slice(0, lines)) {
+      costs.push(1000 * (await seconds(() => post(site, body, "lines"))));
+    }
+    return costs;
+  }
+
+  await empty(site);
+  await costsMs(200, 200);
+  const costs = await costsMs(1000 + NEIGHBOURS, 201);
+  const around = (place) => median(costs.slice(place - 1 - NEIGHBOURS, place + NEIGHBOURS));
+  const figures = { value: around(1000), baseline: around(10), unit: "ms", atMost: 2 };
+  print.compare("The 1,000th single line of a session, against the 10th", figures);
+}
+
+/** The same requests into the large database and into an empty one. It adds to the large one. */
+export async function measureGrowth(large, emptySite, print) {
+  const bodiesOf = (seed) => [...lineBodies(sample(large, seed))];
+  await load(emptySite, bodiesOf(300), "warm");
+  const rates = await medians(async (round) => {
+    const bodies = bodiesOf(300 + round);
+    return { value: await load(large, bodies), baseline: await loadIntoEmpty(emptySite, bodies, `empty-${round}`) };
+  });
+  print.compare(`Receipts into ${rounded(large.dispatches)}, against into none`, {
+    ...rates,
+    unit: "/s",
+    atLeast: 0.7,
+  });
+}
+
+export async function measureDisk(site, print) {
+  const bytesIn = async (...tables) => {
+    const [{ bytes }] = await site.query(
+      `select ${tables.map((name) => `pg_total_relation_size('${name}')`).join("+")} as bytes`,
+    );
+    return { value: Number(bytes) / site.dispatches, unit: "B" };
+  };
+  print.figure("On disk for each dispatch: rows and indexes", await bytesIn("dispatches", "attempts", "events"));
+  print.figure("On disk for each dispatch: rollups", await bytesIn("rollups", "rollup_changes"));
+}

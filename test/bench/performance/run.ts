@@ -1,0 +1,103 @@
+// Measures ingest and reads on the built product, each beside a baseline from the same run. See docs/performance.md.
+
+import { availableParallelism, cpus, loadavg, totalmem } from "node:os";
+import { Command, InvalidArgumentError, Option } from "commander";
+import { measureDisk, measureFormats, measureGrowth, measureSingleLines } from "./ingest";
+import { lineBodies, load, whileLoading } from "./load";
+import { printer, rounded } from "./printer";
+import { measureReads } from "./reads";
+import { POSTGRES_SETTINGS, startSite } from "./site";
+import { DAY_MS, traffic } from "./traffic";
+
+const LEAST_DISPATCHES = 10_000;
+const MEGABYTE = 1e6;
+
+const { database, dispatches, only } = new Command("npm run bench --")
+  .addOption(
+    new Option("--database <kind>", "where the data goes").choices(["postgres", "embedded"]).default("postgres"),
+  )
+  .option("--dispatches <n>", "the large size; the small one is a tenth of it", readSize, 1_000_000)
+  .addOption(new Option("--only <part>", "measure one part").choices(["formats", "growth", "reads"]))
+  .parse()
+  .opts();
+
+function readSize(text) {
+  const size = Number(text.replaceAll(/[,_]/g, ""));
+  if (Number.isInteger(size) && size >= LEAST_DISPATCHES) return size;
+  throw new InvalidArgumentError(`Give a whole number of at least ${LEAST_DISPATCHES}.`);
+}
+
+const print = printer();
+const toMs = Date.now();
+const range = { fromMs: toMs - 30 * DAY_MS, toMs };
+const wanted = (part) => only === undefined || only === part;
+const sites = [];
+
+async function newSite() {
+  const site = await startSite(database);
+  sites.push(site);
+  return site;
+}
+
+async function loadedSite(size) {
+  const site = await newSite();
+  const rate = await load(site, lineBodies(traffic({ dispatches: size, ...range, seed: 1 })));
+  await site.settle();
+  print.figure(`Loading ${rounded(size)} dispatches, made on the way`, { value: rate, unit: "/s" });
+  return { ...site, ...range, dispatches: size, rate };
+}
+
+/** Runs `work` while new receipts arrive at `rate` a second, for `maxSeconds` at most. Gives `{ result, rate }`. */
+function whileIngesting(site, { rate, maxSeconds, seed = 2 }, work) {
+  const live = { dispatches: Math.ceil(rate * maxSeconds), fromMs: toMs - 3_600_000, toMs, seed };
+  return whileLoading(site, [...lineBodies(traffic(live))], rate, work);
+}
+
+async function describeRun(site) {
+  const [{ server_version }] = await site.query("show server_version");
+  const settings = database === "postgres" ? `with ${POSTGRES_SETTINGS.join(" and ")}` : "embedded";
+  const memory = `${Math.round(totalmem() / 2 ** 30)} GiB`;
+  print.note(
+    `${availableParallelism()} cores of ${cpus()[0]?.model}, ${memory}, load average ${rounded(loadavg()[0])}`,
+  );
+  print.note(`Node ${process.versions.node}, PostgreSQL ${server_version} ${settings}. The traffic is synthetic.`);
+}
+
+async function measureMemory() {
+  print.heading("Memory");
+  const peaks = await Promise.all(sites.map(async (site) => (await site.memory()).peak / MEGABYTE));
+  print.figure("The server's peak over the whole run", { value: Math.max(...peaks), unit: "MB", atMost: 500 });
+  if (database !== "embedded") return;
+  const value = Math.max(...sites.map((site) => site.childMemory())) / MEGABYTE;
+  print.figure("The embedded database's process, at the end", { value, unit: "MB" });
+}
+
+async function measure() {
+  const emptySite = await newSite();
+  await describeRun(emptySite);
+  if (wanted("formats")) {
+    await measureFormats(emptySite, { dispatches, ...range }, print);
+    await measureSingleLines(emptySite, range, print);
+  }
+  if (only !== "formats") {
+    print.heading("Thirty days of traffic");
+    const large = await loadedSite(dispatches);
+    await measureDisk(large, print);
+    if (wanted("reads")) {
+      const small = await loadedSite(Math.round(dispatches / 10));
+      await measureReads({ database, small, large, ...range, topRate: large.rate, whileIngesting, print });
+    }
+    if (wanted("growth")) {
+      print.heading("Ingest as the tables grow");
+      await measureGrowth(large, emptySite, print);
+    }
+  }
+  await measureMemory();
+}
+
+// The servers are in process groups of their own, which a Ctrl-C does not reach.
+const stopSites = () => Promise.allSettled(sites.splice(0).map((site) => site.stop()));
+const interrupted = new Promise((resolve) => process.once("SIGINT", resolve).once("SIGTERM", resolve));
+const finished = measure().then(print.finish);
+const allMet = await Promise.race([finished, interrupted.then(() => false)]).finally(stopSites);
+process.exit(allMet ? 0 : 1);

@@ -1,0 +1,87 @@
+import { execFileSync } from "node:child_process";
+import { request } from "node:http";
+import { join } from "node:path";
+import { json } from "node:stream/consumers";
+import { setTimeout as sleep } from "node:timers/promises";
+import postgres from "postgres";
+import { startPostgres } from "../../support/postgres";
+import { startProduct } from "../../support/product";
+import { remove, scratchDir } from "../../support/scratch";
+
+/** All else is as `initdb` leaves it, so commits are synced. */
+export const POSTGRES_SETTINGS = ["shared_buffers=1GB", "max_wal_size=4GB"];
+
+const SAMPLE_EVERY_MS = 50;
+
+/** The built product, on an empty database of its own: `postgres` or `embedded`. */
+export async function startSite(database) {
+  const server = database === "postgres" ? await startPostgres({ settings: POSTGRES_SETTINGS }) : null;
+  const folder = scratchDir();
+  const socketPath = join(folder, "probe");
+  const env = { NODE_OPTIONS: `--require "${join(import.meta.dirname, "probe.cjs")}"`, BENCH_PROBE: socketPath };
+  const product = await startProduct({ env: server ? { ...env, DATABASE_URL: server.url } : env }).catch(
+    async (error) => {
+      await server?.stop();
+      remove(folder);
+      throw error;
+    },
+  );
+  const client = server && postgres(server.url, { max: 1, onnotice: () => undefined });
+
+  async function ask(path, question = {}) {
+    const response = await new Promise((resolve, reject) => {
+      request({ socketPath, path, method: "POST" }, resolve).on("error", reject).end(JSON.stringify(question));
+    });
+    const { answer, error } = await json(response);
+    if (error) throw new Error(error);
+    return answer;
+  }
+  const query = (text, values = []) => (client ? client.unsafe(text, values) : ask("/query", { text, values }));
+
+  return {
+    url: product.url,
+    /** A `postgres` client with one connection. Null on the embedded database, where `query` is the only way in. */
+    client,
+    /** The rows of one statement, whose parameters are `$1`, `$2` and so on. */
+    query,
+    /** The server's resident bytes: `now`, and the `peak` since it started. */
+    memory: () => ask("/memory"),
+    /** The resident bytes of the server's child processes, such as the embedded database. */
+    childMemory: () => residentBelow(product.child.pid),
+
+    /** Runs `work`, and gives its result with the server's resident bytes `before` it and at their `peak` during it. */
+    async watchMemory(work) {
+      const before = (await ask("/memory")).now;
+      const done = work().then((result) => ({ result }));
+      let [peak, outcome] = [before, undefined];
+      while (!outcome) {
+        outcome = await Promise.race([done, sleep(SAMPLE_EVERY_MS)]);
+        peak = Math.max(peak, (await ask("/memory")).now);
+      }
+      return { ...outcome, before, peak };
+    },
+
+    async rollupsCurrent() {
+      while ((await query("select 1 from rollup_changes limit 1")).length > 0) await sleep(SAMPLE_EVERY_MS);
+    },
+
+    /** Does now what the database would get round to, so that it does not fall within a measurement. */
+    async settle() {
+      await query("vacuum (analyze)");
+      await query("checkpoint");
+    },
+
+    async stop() {
+      await client?.end({ timeout: 1 });
+      await product.stop();
+      await server?.stop();
+      remove(folder);
+    },
+  };
+}
+
+function residentBelow(pid) {
+  const processes = execFileSync("ps", ["-A", "-o", "ppid=,rss="], { encoding: "utf8" }).trim().split("\n");
+  const children = processes.map((line) => line.trim().split(/\s+/).map(Number)).filter(([parent]) => parent === pid);
+  return 1024 * children.reduce((sum, [, kibibytes]) => sum + kibibytes, 0);
+}
