@@ -64,6 +64,7 @@ CREATE TABLE "dispatches" (
 	"total_usd" numeric(38, 12),
 	"span_ms" double precision,
 	"waited_ms" double precision,
+	"changed_leg" boolean NOT NULL,
 	CONSTRAINT "dispatches_project_id_id_pk" PRIMARY KEY("project_id","id")
 );
 --> statement-breakpoint
@@ -194,6 +195,7 @@ CREATE INDEX "dispatches_by_span" ON "dispatches" USING btree ("project_id",coal
 CREATE INDEX "dispatches_by_waiting" ON "dispatches" USING btree ("project_id",coalesce("waited_ms"::float8, -1),"started_at");--> statement-breakpoint
 CREATE INDEX "dispatches_by_attempts" ON "dispatches" USING btree ("project_id","attempt_count","started_at");--> statement-breakpoint
 CREATE INDEX "dispatches_unanswered" ON "dispatches" USING btree ("project_id","started_at") WHERE outcome <> 'ok' or stop is not null;--> statement-breakpoint
+CREATE INDEX "dispatches_across_legs" ON "dispatches" USING btree ("project_id","started_at") WHERE changed_leg;--> statement-breakpoint
 CREATE INDEX "dispatches_by_prefix" ON "dispatches" USING btree ("project_id","prefix_digest") WHERE prefix_digest is not null;--> statement-breakpoint
 CREATE INDEX "dispatches_by_tag" ON "dispatches" USING gin ("tags" jsonb_path_ops);--> statement-breakpoint
 CREATE INDEX "events_by_time" ON "events" USING btree ("project_id","at","id");--> statement-breakpoint

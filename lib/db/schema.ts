@@ -110,6 +110,8 @@ export const dispatches = pgTable(
     totalUsd: dollars("total_usd"),
     spanMs: doublePrecision("span_ms"),
     waitedMs: doublePrecision("waited_ms"),
+    /** Its attempts went to more than one leg. */
+    changedLeg: boolean("changed_leg").notNull(),
   },
   (table) => [
     primaryKey({ columns: [table.projectId, table.id] }),
@@ -121,6 +123,7 @@ export const dispatches = pgTable(
     index("dispatches_by_waiting").on(table.projectId, asRank(table.waitedMs), table.startedAt),
     index("dispatches_by_attempts").on(table.projectId, table.attemptCount, table.startedAt),
     index("dispatches_unanswered").on(table.projectId, table.startedAt).where(sql`outcome <> 'ok' or stop is not null`),
+    index("dispatches_across_legs").on(table.projectId, table.startedAt).where(sql`changed_leg`),
     index("dispatches_by_prefix").on(table.projectId, table.prefixDigest).where(sql`prefix_digest is not null`),
     index("dispatches_by_tag").using("gin", table.tags.op("jsonb_path_ops")),
   ],
