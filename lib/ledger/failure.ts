@@ -14,8 +14,9 @@ export function diagnose(evidence: Evidence): { domain: Domain; fault: Fault | n
   return { domain: domainOf({ status: evidence.status, domain: evidence.domain, fault }), fault };
 }
 
-function faultInText({ status, domain, error }: Evidence): Fault | null {
-  if (error === null) return null;
+function faultInText({ status, domain, error: text }: Evidence): Fault | null {
+  if (text === null) return null;
+  const error = withPlainSpaces(text);
   const mayBe = (...domains: Domain[]) => domain === null || domains.includes(domain);
   // Some servers report an overflow as a 5xx. A rate limit that mentions the context window is still a rate limit.
   const aboutAccount = domainOf({ status }) === "account";
@@ -26,7 +27,9 @@ function faultInText({ status, domain, error }: Evidence): Fault | null {
 
 /** The HTTP status that an error's text states outright. */
 export function statusInText(error: string | null): number | null {
-  const digits = error?.match(/(?:^|\b(?:HTTP|status:?|error|Error code:) )([1-5]\d\d)(?![\w-]|[.,]\d)/)?.[1];
+  const digits = withPlainSpaces(error ?? "").match(
+    /(?:^|\b(?:HTTP|status:?|error|Error code:) )([1-5]\d\d)(?![\w-]|[.,]\d)/,
+  )?.[1];
   const status = digits === undefined ? null : Number(digits);
   return isErrorStatus(status) ? status : null;
 }
@@ -42,4 +45,9 @@ export function failureOf(attempt: Evidence & Pick<Attempt, "settlement" | "tran
     message: attempt.error,
     cancelled: attempt.settlement === "cancelled",
   };
+}
+
+/** Text that has been through a web page or a word processor has no-break spaces for some of its spaces. */
+export function withPlainSpaces(text: string): string {
+  return text.replaceAll("\u00A0", " ");
 }

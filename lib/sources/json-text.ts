@@ -13,11 +13,28 @@ export function parse(text: string): Parsed {
   try {
     return { value: JSON.parse(text) };
   } catch (error) {
-    // Some of the parser's messages go on to quote the text, which may be a conversation.
-    const cause = (error as Error).message.match(/^Unexpected token '[ -~]'|^[^"]*(?= in JSON at position)/)?.[0];
-    const known = /^[{[]/.test(text) ? cause : "a record begins with {";
-    return { problem: known ? `not valid JSON: ${known}` : "not valid JSON" };
+    const cause = causeOf((error as Error).message, text);
+    return { problem: cause ? `not valid JSON: ${cause}` : "not valid JSON" };
   }
+}
+
+function causeOf(message: string, text: string): string | undefined {
+  if (text.startsWith("```")) return "a Markdown fence; remove this line";
+  if (/^(\/\/|\/\*|#)/.test(text)) return "a comment, which JSON does not allow";
+  if (!/^[{[]/.test(text)) return "a record begins with {";
+
+  const position = message.match(/ in JSON at position (\d+)/)?.[1];
+  const at = position === undefined ? null : Number(position);
+  const token = at === null ? message.match(/^Unexpected token '(.)'/u)?.[1] : text[at];
+  if (token === "'") return "single quotes, where JSON has double ones";
+  if (token === "“" || token === "”") return "curly quotes, where JSON has straight ones";
+  if (token === "\u00A0") return "a no-break space between its fields";
+  if ((token === "N" || token === "I") && /[:,[]\s*(NaN|-?Infinity)\b/.test(text)) {
+    return "NaN or Infinity, which JSON does not allow; write null";
+  }
+  if (at !== null && token === "}" && text.slice(0, at).trimEnd().endsWith(",")) return "a comma before a closing }";
+  // Some of the parser's messages go on to quote the text, which may be a conversation.
+  return message.match(/^Unexpected token '[ -~]'|^[^"]*(?= in JSON at position)/)?.[0];
 }
 
 /**

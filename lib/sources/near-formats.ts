@@ -26,7 +26,9 @@ export function whyNotText(body: string): string | null {
   // A text file that has lost its first blocks still has records after them.
   const hasRecords = /^\{"\w+":/m.test(body);
   const unprintable = start.match(/[^\P{Cc}\t\n\r]|\uFFFD/gu)?.length ?? 0;
-  if (hasRecords || unprintable * 10 <= start.length) return null;
+  // An OTLP export in protobuf is mostly text, and its first byte is that of a line feed.
+  const isProtobuf = /^\n[^\n]{1,5}\n/.test(start) && start.includes("\u0012") && unprintable >= 3;
+  if (!isProtobuf && (hasRecords || unprintable * 10 <= start.length)) return null;
   return (
     "this is binary data. If it is a Vakyartha segment (seg-N.log or seg-N.sealed), it is encrypted: send the reply to " +
     "Vakyartha's GET /sessions/{id}/receipts instead. OTLP protobuf goes to /v1/traces"

@@ -12,6 +12,8 @@ const TOO_LONG = "over 64 MiB long, which is too much for one record";
 /** Enough of a file's start to tell text from binary data. */
 const FIRST_LOOK = 64 * 1024;
 
+const LINE_GROWTH = 256;
+
 const SPACE = /\s*/y;
 const BETWEEN_RECORDS = /[\s,]*/y;
 const ARRAY_OF_RECORDS = /\[\s*[{\]]/y;
@@ -34,6 +36,8 @@ export class RecordSplitter {
   private kind: "unseen" | "binary" | "text" | "array" = "unseen";
   private records = 0;
   private broken: { indent: number; line: number } | null = null;
+  /** Where the latest record began. */
+  private lastLine = 0;
   private lineTried = 0;
   private lookAgainAt = FIRST_LOOK;
 
@@ -74,9 +78,12 @@ export class RecordSplitter {
       if (end === undefined) this.broken = { indent, line };
       else cursor.moveTo(end);
       this.records += 1;
+      this.lastLine = line;
       yield { line, position: this.kind === "array" ? this.records : null, ...parsed };
     }
-    this.lookAgainAt = Math.min(2 * cursor.ahead, MAX_RECORD_LENGTH + 1);
+    // Each look copies the record. One that begins a line will most likely end with it, and a line's end prompts a look.
+    const growth = this.kind === "text" && this.lastLine < cursor.line && !cursor.lineIsWhole ? LINE_GROWTH : 2;
+    this.lookAgainAt = Math.min(growth * cursor.ahead, MAX_RECORD_LENGTH + 1);
   }
 
   /** Moves to where the next record starts. False if the text so far does not show that. */

@@ -1,5 +1,7 @@
 import { describe, expect, it } from "vitest";
+import { dispatchesIn } from "@/lib/sources/read-body";
 import { RecordSplitter } from "@/lib/sources/splitter";
+import { capture } from "../support/captures";
 import * as samples from "../support/samples";
 import { importing, readingsIn } from "./importing";
 
@@ -61,8 +63,22 @@ it.each([
   ["a time with no zone", ACCENTED.replace(":00Z", ":00"), "has no time zone"],
   ["a date as people write it", ACCENTED.replace(/2026-[^"]*/, "01/02/2026"), 'got "01/02/2026"'],
   ["a decimal comma", ACCENTED.replace('"ok"', '"ok","cost_usd":"1,5"'), 'got "1,5"'],
-  ["single quotes", ACCENTED.replaceAll('"', "'"), "not valid JSON"],
+  ["single quotes", ACCENTED.replaceAll('"', "'"), "single quotes"],
+  ["NaN", ACCENTED.replace('"ok"', '"ok","latency_ms":NaN'), "NaN or Infinity"],
+  ["a trailing comma", ACCENTED.replace('"ok"', '"ok",'), "a comma before a closing }"],
+  ["a comment", `// exported today\n${ACCENTED}`, "a comment"],
+  ["OTLP in protobuf", capture("ai6").protobuf, "OTLP protobuf goes to /v1/traces"],
 ])("names the cause of %s", async (_name, content, words) => {
   const { errors, warnings } = (await importing(content)).report;
   expect([...errors, ...warnings]).toMatchObject([{ line: 1, message: expect.stringContaining(words) }]);
 });
+
+it.each(["murmur", "ledger", "roder"])(
+  "reads the failures in %s alike when their texts have no-break spaces",
+  (name) => {
+    const failuresIn = (text) =>
+      dispatchesIn(text).flatMap(({ attempts }) => attempts.map(({ error, ...rest }) => rest));
+    const pasted = respelled((_key, value) => (typeof value === "string" ? value.replaceAll(" ", "\u00A0") : value));
+    expect(failuresIn(pasted(FILES[name]))).toEqual(failuresIn(FILES[name]));
+  },
+);

@@ -107,7 +107,7 @@ it.each([
 it("does not quote a broken line, which may hold a conversation", () => {
   const [{ problem }] = splitRecords("the secret plan");
   expect(problem).toBe("not valid JSON: a record begins with {");
-  expect([...splitRecords('{"text":"the secret plan","n":NaN}')]).toEqual([
+  expect([...splitRecords('{"text":"the secret plan","n":Nil}')]).toEqual([
     { line: 1, problem: "not valid JSON: Unexpected token 'N'" },
   ]);
 });

@@ -1,4 +1,4 @@
-import { statusInText } from "@/lib/ledger/failure";
+import { statusInText, withPlainSpaces } from "@/lib/ledger/failure";
 import type { AttemptDraft } from "@/lib/ledger/settle";
 import { type Usage, usageOf, withoutCacheInInput } from "@/lib/ledger/usage";
 import { isErrorStatus, networkFaultOf, neverConnected, streamCauses } from "@/lib/retry";
@@ -90,12 +90,13 @@ function resultOf(call: Call, ending: Line | undefined): Result {
 function failure(call: Call, error: string | undefined, otherwise: Result = { settlement: "unknown" }): Result {
   const typed = linesOf(call, "provider_failure").at(-1);
   const status = typed?.status ?? statusInText(error ?? null);
-  const named = CAUSES.get(typed?.cause ?? error?.match(/^\w+(?=: )/)?.[0] ?? "");
+  const named = CAUSES.get(typed?.cause ?? error?.match(/^\w+(?=:\s)/)?.[0] ?? "");
   const told = { status, error, transient: typed?.retryable, retryAfterMs: typed?.retryAfterMs };
   if (named) return { ...named, ...told };
   if (isErrorStatus(status) && otherwise !== BROKEN_STREAM) return { settlement: "failed", ...told };
-  if (streamCauses(error ?? "").some((cause) => cause.startsWith("stream_"))) return { ...BROKEN_STREAM, ...told };
-  const unsent = neverConnected(networkFaultOf(error ?? ""));
+  if (streamCauses(withPlainSpaces(error ?? "")).some((cause) => cause.startsWith("stream_")))
+    return { ...BROKEN_STREAM, ...told };
+  const unsent = neverConnected(networkFaultOf(withPlainSpaces(error ?? "")));
   return { ...otherwise, ...told, ...(unsent && { settlement: "failed" }) };
 }
 

@@ -99,10 +99,12 @@ const PLACES: readonly (readonly [LineType, string, string?])[] = [
   ["deadline", "TurnDeadlineExceeded"],
 ];
 
+const SPLIT_PLACES = PLACES.map(([type, path, kind]) => ({ type, path, keys: path.split("."), kind }));
+
 function placeOf(event: unknown) {
-  for (const [type, path, kind] of PLACES) {
-    const payload = path.split(".").reduce((parent, key) => (parent as JsonObject | undefined)?.[key], event);
-    if (payload != null && (!kind || (payload as JsonObject).kind === kind)) return { type, path, kind, payload };
+  for (const { type, path, keys, kind } of SPLIT_PLACES) {
+    const payload = keys.reduce((parent, key) => (parent as JsonObject | undefined)?.[key], event);
+    if (payload != null && (!kind || (payload as JsonObject).kind === kind)) return { type, path, keys, kind, payload };
   }
   return null;
 }
@@ -124,5 +126,5 @@ export function keptEvent(event: unknown): unknown {
   const place = placeOf(event);
   if (!place) return null;
   const payload = { ...keptBy(place.payload, PAYLOADS[place.type]), kind: place.kind };
-  return place.path.split(".").reduceRight<unknown>((inner, key) => ({ [key]: inner }), payload);
+  return place.keys.reduceRight<unknown>((inner, key) => ({ [key]: inner }), payload);
 }

@@ -1,4 +1,4 @@
-import { statusInText } from "@/lib/ledger/failure";
+import { statusInText, withPlainSpaces } from "@/lib/ledger/failure";
 import type { AttemptDraft } from "@/lib/ledger/settle";
 import { promptTokens } from "@/lib/ledger/usage";
 import type { Domain, Fault } from "@/lib/ledger/words";
@@ -40,7 +40,7 @@ export function looksLikeVakyartha(receipt: Receipt): boolean {
 /** Reads attempts as Vakyartha means them. Reading them twice changes nothing, so an export can be sent again. */
 export function asVakyartha(attempts: readonly AttemptDraft[]): AttemptDraft[] {
   return attempts.map((attempt, ordinal) => {
-    const [, domain, fault] = ERRORS.find(([pattern]) => pattern.test(attempt.error ?? "")) ?? [];
+    const [, domain, fault] = ERRORS.find(([pattern]) => pattern.test(withPlainSpaces(attempt.error ?? ""))) ?? [];
     // Its default for "not reported" is 0 in and 0 out.
     const unreported = attempt.usage && promptTokens(attempt.usage) === 0 && !attempt.usage.output;
     return {

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { withPlainSpaces } from "@/lib/ledger/failure";
 import { count, durationMs, id, instant, optional, word } from "../fields";
 import { keptBy } from "../kept";
 import { type Work, workSchema } from "../receipt/schema";
@@ -30,7 +31,7 @@ export function readActivity(record: JsonObject): LedgerLine {
   if (kind !== "retry") return { kind: "other" };
 
   const { data } = validate(retrySchema, record);
-  const isPass = typeof record.detail === "string" && record.detail.startsWith(PASS_DETAIL);
+  const isPass = typeof record.detail === "string" && withPlainSpaces(record.detail).startsWith(PASS_DETAIL);
   return { kind: isPass ? "pass" : "retry", number: data?.attempt, delayMs: data?.delay_ms };
 }
 
