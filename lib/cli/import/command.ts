@@ -1,3 +1,4 @@
+import { setFlagsFromString } from "node:v8";
 import { type Command, Option } from "commander";
 import { z } from "zod";
 import { LegworkError } from "@/lib/errors";
@@ -48,6 +49,8 @@ export function importCommand(): Command {
 }
 
 async function run(paths: string[], options: ImportOptions): Promise<void> {
+  // Left alone, V8 lets the heap grow to several times what is in use, and each long line leaves much to collect.
+  setFlagsFromString("--heap-growing-percent=20");
   const defaults = defaultsOf(options);
   const output = new Output();
   const tell = (line: string) => output.tell(line);

@@ -29,7 +29,7 @@ interface Input {
 export async function importOnce(paths: readonly string[], job: Job): Promise<void> {
   const { output, channel } = job;
   const inputs = await inputsAt(paths, job);
-  // An empty request, so that a wrong address or key is named before a long read. Only a server that has answered is waited for.
+  // An empty request names a wrong address or key before a long read. Only a server that has answered is waited for.
   await deliver(channel, []);
   channel.patienceMs = PATIENCE_MS;
 
@@ -105,6 +105,7 @@ async function importInput(input: Input, { output, channel, defaults }: Job): Pr
   }
 
   output.unlisted(input.name, report);
+  if (input.size === 0 && !input.found) output.tell(`${input.name}: warning: the file is empty`);
   if (file.passedOver === null) return report;
   output.passedOver(input.name, file.passedOver);
   return null;

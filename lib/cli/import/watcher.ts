@@ -5,7 +5,7 @@ import { type InputFile, identityOf, isFileError, listFiles, whyUnreadable } fro
 import { Follower, type WatchJob } from "./follower";
 
 /** Others are closed, and read again from their start, without being sent again, if they grow. */
-const MOST_OPEN = 32;
+const MOST_OPEN = 128;
 
 /** A writer goes on with the file that it has open until it hears of a rotation. */
 const QUIET_ROUNDS = 5;
@@ -49,7 +49,8 @@ export class Watcher {
     for (const path of this.stamps.keys()) {
       if (identities.has(path)) continue;
       this.stamps.delete(path);
-      await this.job.checkpoints.forget(path);
+      // A file that was named may be in the middle of a rotation, and its checkpoint is what finds the old one.
+      if (!this.paths.includes(path)) await this.job.checkpoints.forget(path);
     }
   }
 
