@@ -20,7 +20,10 @@ export const test = base.extend({
     });
   },
 
-  /** Every test fails on a console error, a crash, a dialog or a request to another host that it leaves in this list. */
+  /**
+   * Every test fails on what it leaves in this list: a console error, a crash, a dialog, a request to another host or a
+   * violation of the content security policy.
+   */
   troubles: [
     async ({ page, baseURL }, use) => {
       const troubles = [];
@@ -32,6 +35,12 @@ export const test = base.extend({
       });
       page.on("request", (request) => {
         if (new URL(request.url()).origin !== baseURL) troubles.push(`A request to ${request.url()}`);
+      });
+      // The browser logs nothing about a refused `eval` whose error is caught.
+      await page.addInitScript(() => {
+        document.addEventListener("securitypolicyviolation", ({ effectiveDirective, blockedURI, sourceFile }) =>
+          console.error(`The policy's ${effectiveDirective} blocked ${blockedURI} in ${sourceFile}`),
+        );
       });
       await use(troubles);
       expect(troubles).toEqual([]);

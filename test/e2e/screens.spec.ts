@@ -1,5 +1,5 @@
-import { AxeBuilder } from "@axe-core/playwright";
 import { MURMUR_TRACE, receipt } from "../support/samples";
+import { audit, seriousViolations } from "./audit";
 import { expect, test } from "./fixtures";
 
 const LONG = "accounts/fireworks/models/llama-v3p1-405b-instruct-with-a-very-long-fine-tune-suffix-0123456789";
@@ -50,37 +50,13 @@ const SCREENS = {
   settings: ["/settings", "No prices of its own"],
 };
 
-async function seriousViolations(page) {
-  const { violations } = await new AxeBuilder({ page }).options({ resultTypes: ["violations"] }).analyze();
-  const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
-  return serious.flatMap(({ id, nodes }) =>
-    nodes.map(({ html, failureSummary }) => `${id}: ${html} ${failureSummary}`),
-  );
-}
-
-function sidewaysScrollPx(page) {
-  return page.evaluate(() => document.documentElement.scrollWidth - document.documentElement.clientWidth);
-}
-
 for (const [name, [path, loadedText]] of Object.entries(SCREENS)) {
   test(`${name}: accessible in both themes, and no wider than a phone`, async ({ page, project }) => {
     await project.send(`${MURMUR_TRACE}\n${JSON.stringify(AWKWARD)}`);
     await project.open(path);
     await expect(page.getByText(loadedText).first()).toBeVisible();
     await expect(page.locator("[aria-busy=true]")).toHaveCount(0);
-
-    for (const [colorScheme, background] of [
-      ["light", "rgb(255, 255, 255)"],
-      ["dark", "rgb(16, 16, 18)"],
-    ]) {
-      await page.emulateMedia({ colorScheme, reducedMotion: "reduce" });
-      await expect(page.locator("body")).toHaveCSS("background-color", background);
-      await page.setViewportSize({ width: 1440, height: 900 });
-      expect(await seriousViolations(page)).toEqual([]);
-      await page.setViewportSize({ width: 390, height: 844 });
-      await expect.poll(() => sidewaysScrollPx(page)).toBe(0);
-    }
-    expect(await seriousViolations(page)).toEqual([]);
+    await audit(page);
   });
 }
 
@@ -104,4 +80,19 @@ test("a chosen theme wins over the system's, and outlasts a reload", async ({ pa
   await page.getByRole("menuitemcheckbox", { name: "dark" }).click();
   await page.reload();
   await expect(page.locator("body")).toHaveCSS("background-color", "rgb(16, 16, 18)");
+});
+
+test("a script that is not the product's own does not run, and counts as trouble", async ({
+  page,
+  project,
+  troubles,
+}) => {
+  await project.open("/settings");
+  await expect(page.getByText("No keys")).toBeVisible();
+  await page.evaluate(() => {
+    document.head.append(Object.assign(document.createElement("script"), { text: "document.title = 'ran'" }));
+  });
+  await expect.poll(() => troubles).toContainEqual(expect.stringContaining("script-src-elem blocked inline"));
+  await expect(page).toHaveTitle("Settings · Legwork");
+  troubles.splice(0);
 });

@@ -1,5 +1,21 @@
 import { ok, receipts } from "../findings/traffic";
-import { expect, goTo, test } from "./fixtures";
+import { receipt } from "../support/samples";
+import { seriousViolations } from "./audit";
+import { expect, goTo, minutesAgo, panelRows, test } from "./fixtures";
+
+const DAY_MINUTES = 24 * 60;
+
+async function projects(request) {
+  return (await (await request.get("/api/v1/projects")).json()).rows;
+}
+
+async function projectNames(request) {
+  return (await projects(request)).map(({ name }) => name);
+}
+
+async function dispatchIds(request, project) {
+  return (await (await request.get(project.url("/api/v1/dispatches"))).json()).rows.map(({ id }) => id);
+}
 
 test("a refused line shows in Settings, though the project has no data", async ({ page, project, request }) => {
   const data = { attempts: [{ settlement: "ok", latency_ms: "<b>fast</b>" }] };
@@ -44,14 +60,109 @@ test("a price is added, edited and deleted, and the spend follows", async ({ pag
   expect(await spend()).toBeNull();
 });
 
-test("a new project's name is checked, and opens on the ways to add data", async ({ page, project }) => {
+test("a new project's name is checked, and it opens on the ways to add data", async ({ page, project, troubles }) => {
+  await project.send(receipt("one"));
   await project.open("/settings");
   const name = page.getByLabel("A new project's name");
   await name.fill("a/b");
   await name.press("Enter");
   await expect(page.getByText("A name has up to 64 letters")).toBeVisible();
+  await name.fill(project.name);
+  await name.press("Enter");
+  await expect(page.getByRole("region", { name: "Projects" }).getByRole("alert")).toContainText(project.name);
+  expect(troubles.splice(0)).toEqual([expect.stringContaining("409")]);
+
   await name.fill("night shift");
   await name.press("Enter");
   await expect(page.getByRole("button", { name: "Project: night shift" })).toBeVisible();
   await expect(page.getByText("Drop files here")).toBeVisible();
+  expect(await projectNames(page.request)).toContain("night shift");
+});
+
+test("with no password there is no login, and Settings says that keys are not asked for", async ({ page }) => {
+  await page.goto("/login");
+  await goTo(page, "Settings");
+  await expect(page.getByRole("region", { name: "Keys" })).toContainText("asks for no key until");
+  await expect(page.getByRole("button", { name: "Log out" })).toHaveCount(0);
+});
+
+test("retention says how much it will delete before it does, and can be turned off", async ({
+  page,
+  project,
+  request,
+}) => {
+  const aged = (days) => receipt(`${days} days`, { started_at: minutesAgo(days * DAY_MINUTES) });
+  await project.send([aged(29), aged(31), aged(400)]);
+  await project.open("/settings");
+  const panel = page.getByRole("region", { name: "Retention" });
+  const dialog = page.getByRole("dialog");
+  const savedDays = async () => (await projects(request)).find(({ name }) => name === project.name).retention_days;
+  async function enter(days) {
+    await panel.getByLabel("Days to keep").fill(days);
+    await page.keyboard.press("Enter");
+  }
+  await expect(panel.getByRole("status")).toContainText("Off");
+
+  await enter("0");
+  await expect(panel.getByRole("alert")).toContainText("from 1 to 3,650");
+  await enter("1");
+  await expect(dialog).toContainText("This deletes 3 dispatches.");
+  // Cancel has the focus, so a second Enter deletes nothing.
+  await page.keyboard.press("Enter");
+  await expect(dialog).toBeHidden();
+  expect(await savedDays()).toBeNull();
+
+  await enter("30");
+  await expect(dialog).toContainText("This deletes 2 dispatches.");
+  expect(await seriousViolations(page)).toEqual([]);
+  await dialog.getByRole("button", { name: "Save and delete" }).click();
+  await expect(panel.getByRole("status")).toContainText("older than 30 days");
+  expect(await savedDays()).toBe(30);
+
+  await enter("");
+  await expect(panel.getByRole("status")).toContainText("Off");
+  expect(await savedDays()).toBeNull();
+});
+
+test("a project is deleted once its name is typed", async ({ page, project, request }) => {
+  await project.send(receipt("one"));
+  await project.open("/settings");
+  await page.getByRole("button", { name: "Delete the project" }).click();
+  const name = page.getByLabel("Type its name");
+  await name.fill(project.name.slice(0, -1));
+  await expect(page.getByRole("dialog").getByRole("button", { name: "Delete the project" })).toBeDisabled();
+  await name.fill(project.name);
+  await name.press("Enter");
+
+  await expect(page.getByText(`Deleted the project “${project.name}”.`)).toBeVisible();
+  await expect(page).toHaveURL("/settings");
+  expect(await projectNames(request)).not.toContain(project.name);
+});
+
+test("a session is deleted, and the reads that follow ask not to lag, even after a reload", async ({
+  page,
+  project,
+  request,
+}) => {
+  const doomed = "run/7 #1?50%";
+  await project.send([receipt("a", { session_id: doomed }), receipt("b", { session_id: "kept" })]);
+  async function mayLagAfter(act) {
+    const [read] = await Promise.all([page.waitForRequest("**/api/v1/sessions?*"), act()]);
+    return read.headers()["legwork-may-lag"];
+  }
+
+  expect(await mayLagAfter(() => project.open("/sessions"))).toBe("true");
+  await page.getByRole("link", { name: doomed }).click();
+  await page.getByRole("button", { name: "Delete the session" }).click();
+  await expect(page.getByRole("dialog")).toContainText("its 1 dispatch");
+  const confirm = page.getByRole("dialog").getByRole("button", { name: "Delete the session" });
+  await page.clock.setFixedTime(Date.now());
+  expect(await mayLagAfter(() => confirm.click())).toBe("false");
+  await expect(panelRows(page, "Session list").getByRole("rowheader")).toHaveText(["kept"]);
+  expect(await dispatchIds(request, project)).toEqual(["b"]);
+
+  expect(await mayLagAfter(() => page.reload())).toBe("false");
+  await expect(panelRows(page, "Session list")).toHaveCount(1);
+  await page.clock.setFixedTime(Date.now() + 10_000);
+  expect(await mayLagAfter(() => page.reload())).toBe("true");
 });
