@@ -2,11 +2,16 @@ import { promptTokens, type Usage } from "@/lib/ledger/usage";
 import type { Leg } from "@/lib/ledger/words";
 import type { PriceBook } from "@/lib/pricing/price-book";
 import { clamp, countUpTo, itemAt, remembered } from "./numbers";
+import { drawAt, mix } from "./random";
 import { type Charge, chargeOf } from "./record/entry";
 import type { RecordedDispatch } from "./record/types";
 
 /** A dispatch with no token counts takes those of one of this many like it, around its own time. */
-const SIMILAR = 8;
+const SIMILAR = 4;
+/** How much of a prompt a cache would have held is read from one of this many earlier dispatches. */
+const RECENT = 256;
+
+const ANY = "any";
 
 interface Peers {
   dispatches: RecordedDispatch[];
@@ -33,14 +38,17 @@ export class Costs {
   }
 
   /** The dispatch whose token sizes stand for this one's: itself if it has them. */
-  sizedLike(dispatch: RecordedDispatch, draw: number): RecordedDispatch | null {
+  sizedLike(dispatch: RecordedDispatch, runKey: number): RecordedDispatch | null {
     if (isSized(dispatch)) return dispatch;
-    const closest = () => this.peers.get(kindsOf(dispatch).find((kind) => this.peers.has(kind)) ?? "");
+    const closest = () => this.peersLike(dispatch).find(({ times }) => times.length >= SIMILAR) ?? this.peers.get(ANY);
     const peers = remembered(this.peersOf, dispatch, closest);
     if (!peers) return null;
     const count = Math.min(SIMILAR, peers.dispatches.length);
     const first = clamp(countUpTo(peers.times, dispatch.startedAt) - SIMILAR / 2, 0, peers.dispatches.length - count);
-    return itemAt(peers.dispatches, first + Math.floor(draw * count));
+    const oneFor = ({ key }: RecordedDispatch, part: number) =>
+      itemAt(peers.dispatches, first + Math.floor(drawAt(mix(runKey, key), part) * count));
+    // All that failed in one outage borrow from the same few. Each run resamples those, so the intervals show it.
+    return oneFor(oneFor(dispatch, -3), -8);
   }
 
   /** What a success of this dispatch's size costs on a leg. Only the leg that it wanted first has a warm cache. */
@@ -58,19 +66,29 @@ export class Costs {
   private usageOn(leg: Leg, sized: RecordedDispatch, usage: Usage): Usage {
     if (usage.input === null) return usage;
     const prompt = promptTokens(usage);
-    const warm = leg === sized.firstLeg ? this.warmNeighbour(sized) : null;
+    const warm = leg === sized.firstLeg ? this.warmNeighbour(sized, prompt) : null;
     const share = (tokens: number | null) => (warm && tokens ? Math.floor((prompt * tokens) / promptTokens(warm)) : 0);
     const [cacheRead, cacheWrite] = [share(warm?.cacheRead ?? null), share(warm?.cacheWrite ?? null)];
     const cacheWrite1h = share(warm?.cacheWrite1h ?? null);
     return { ...usage, input: prompt - cacheRead - cacheWrite, cacheRead, cacheWrite, cacheWrite1h };
   }
 
-  /** The usage of the last dispatch like this one that its first leg answered. It shows how much the cache held. */
-  private warmNeighbour(sized: RecordedDispatch): Usage | null {
-    const peers = this.peers.get(itemAt(kindsOf(sized), 0));
-    const earlier = peers ? countUpTo(peers.times, sized.startedAt) : 0;
-    const recent = peers?.dispatches.slice(Math.max(0, earlier - 100 * SIMILAR), earlier);
-    return recent?.findLast(({ attempts, firstLeg }) => attempts.at(-1)?.leg === firstLeg)?.usage ?? null;
+  /** The usage of the dispatch nearest in size, among the latest like this one that its first leg answered. */
+  private warmNeighbour(sized: RecordedDispatch, prompt: number): Usage | null {
+    const distance = (usage: Usage) => Math.abs(promptTokens(usage) - prompt);
+    const recentIn = ({ dispatches, times }: Peers) => {
+      const earlier = countUpTo(times, sized.startedAt);
+      return dispatches
+        .slice(Math.max(0, earlier - RECENT), earlier)
+        .flatMap(({ attempts, usage }) => (usage && attempts.at(-1)?.leg === sized.firstLeg ? [usage] : []));
+    };
+    const groups = this.peersLike(sized).map(recentIn);
+    const usages = groups.find(({ length }) => length >= SIMILAR) ?? groups.flat();
+    return usages.toSorted((a, b) => distance(a) - distance(b))[0] ?? null;
+  }
+
+  private peersLike(dispatch: RecordedDispatch): Peers[] {
+    return kindsOf(dispatch).flatMap((kind) => this.peers.get(kind) ?? []);
   }
 }
 
@@ -79,7 +97,8 @@ function isSized({ usage, attempts }: RecordedDispatch): boolean {
 }
 
 /** The groups that a dispatch belongs to, the closest first. */
-function kindsOf({ runtime, purpose, firstLeg }: RecordedDispatch): string[] {
+function kindsOf({ sessionId, runtime, purpose, firstLeg }: RecordedDispatch): string[] {
   const leg = `${firstLeg?.provider}\n${firstLeg?.model}`;
-  return [`${leg}\n${runtime}\n${purpose}`, leg, "any"];
+  const session = sessionId === null ? [] : [`${leg}\n${sessionId}`];
+  return [...session, `${leg}\n${runtime}\n${purpose}`, leg, ANY];
 }

@@ -1,6 +1,7 @@
 import type { Leg } from "@/lib/ledger/words";
 import type { LegHealth, Luck, Question } from "./health/leg-health";
-import { INVALID, POISONED, SOUND } from "./health/parameters";
+import { INVALID, PASSING, POISONED, SOUND } from "./health/parameters";
+import { lifeOf } from "./health/passing";
 import { NOTE, type Notes } from "./notes";
 import { itemAt, remembered } from "./numbers";
 import { drawAt, mix, pick } from "./random";
@@ -29,15 +30,23 @@ export class Dooms {
 
   constructor(private readonly healthOf: (leg: Leg) => LegHealth | null) {}
 
-  verdictOn(dispatch: RecordedDispatch, leg: Leg, luck: Luck): Verdict {
-    if (succeededOn(dispatch, leg)) return CLEAR;
+  /** What is wrong with a request at this attempt. */
+  verdictOn(leg: Leg, question: Question): Verdict {
+    const verdict = this.verdictAtFirst(question.dispatch, leg, question.luck);
+    return verdict.shownOn ? aged(verdict, verdict.shownOn, question) : verdict;
+  }
+
+  private verdictAtFirst(dispatch: RecordedDispatch, leg: Leg, luck: Luck): Verdict {
     const health = this.healthOf(leg);
     if (health?.suspect(dispatch)) return ownVerdict(health, dispatch, luck);
+    if (succeededOn(dispatch, leg)) return CLEAR;
 
     const key = mix(luck.key, dispatch.key);
     const tried = dispatch.attempts[0]?.leg;
     const origin = tried && tried !== leg ? this.healthOf(tried) : null;
-    const there = origin && dispatch.outcome !== "ok" ? ownVerdict(origin, dispatch, luck) : CLEAR;
+    const first = origin && dispatch.outcome !== "ok" ? ownVerdict(origin, dispatch, luck) : CLEAR;
+    // A fault that passes is the leg's way with that request, and is left behind with the leg.
+    const there = first.doom === PASSING ? CLEAR : first;
     if (origin && there.doom !== SOUND) {
       const { chance, witnessed } = this.travel(origin, leg, there.doom);
       const follows = witnessed || luck.lean === "likely" ? drawAt(key, -1) < chance : luck.lean === "worst";
@@ -46,9 +55,9 @@ export class Dooms {
     if (!health) return there;
 
     // A doom that follows requests from leg to leg would have shown on the first one.
-    const shares = health.historyOf(luck).parameters.doomShares;
-    const doom = pick(shares, drawAt(key, -2));
-    const ruledOut = origin && doom !== SOUND && drawAt(key, -1) < this.travel(origin, leg, doom, health).chance;
+    const doom = pick(health.historyOf(luck).parameters.doomShares, drawAt(key, -2));
+    const travels = origin && (doom === INVALID || doom === POISONED);
+    const ruledOut = travels && drawAt(key, -1) < this.travel(origin, leg, doom, health).chance;
     return ruledOut ? there : { doom, shownOn: health, notes: there.notes };
   }
 
@@ -71,11 +80,28 @@ function succeededOn({ attempts }: RecordedDispatch, leg: Leg): boolean {
 
 function ownVerdict(health: LegHealth, dispatch: RecordedDispatch, luck: Luck): Verdict {
   const doom = health.doomOf(dispatch, luck);
-  if (doom === INVALID || !health.isUntested(dispatch, luck)) {
-    return { doom, shownOn: health, notes: doom === POISONED ? NOTE.lasting_doom : 0 };
-  }
+  if (doom === INVALID || !health.isUntested(dispatch, luck)) return { doom, shownOn: health, notes: 0 };
   const assumed = { likely: doom, best: SOUND, worst: POISONED }[luck.lean];
   return { doom: assumed, shownOn: health, notes: NOTE.untested_failure };
+}
+
+/** Later than the record ever waited, a lasting fault may have passed after all, and a passing one may have lasted. */
+function aged(verdict: Verdict, health: LegHealth, { dispatch, age, luck }: Question): Verdict {
+  const { doom } = verdict;
+  if (doom !== POISONED && doom !== PASSING) return verdict;
+  const { passing } = health.historyOf(luck).parameters;
+  const suspect = health.suspect(dispatch);
+  const life = doom === PASSING ? lifeOf(passing, suspect, drawAt(mix(luck.key, dispatch.key), -7)) : Infinity;
+  const isOver = age[passing.clock] > life;
+
+  const isTimed = doom === PASSING && passing.clock === "ms";
+  const watchedMs = Math.max(health.watchedMs, suspect?.failing.ms ?? 0);
+  const isKnown = age.ms <= watchedMs || suspect?.recovered || (isTimed ? life <= watchedMs : isOver);
+  if (isKnown) return isOver ? { ...verdict, doom: SOUND } : verdict;
+
+  const hasPassed = { likely: isOver, best: true, worst: false }[luck.lean];
+  const notes = verdict.notes | (isTimed ? NOTE.passing_fault : NOTE.lasting_doom);
+  return { doom: hasPassed ? SOUND : doom, shownOn: health, notes };
 }
 
 function shareOf(health: LegHealth, doom: number): number {
@@ -90,14 +116,14 @@ function travelOf(origin: LegHealth, leg: Leg, health: LegHealth | null, doom: n
   const followed = witnesses.filter((dispatch) => !succeededOn(dispatch, leg)).length;
 
   // A leg that would have shown such requests in its own traffic, and does not, is not troubled by them.
-  const expected = health ? shareOf(origin, doom) * health.observations.cleared : 0;
+  const expected = health ? shareOf(origin, doom) * health.observations.visits : 0;
   const ratio = health && expected >= ENOUGH_WITNESSES ? shareOf(health, doom) / shareOf(origin, doom) : 1;
   const presumed = ratio < 0.5 ? ratio : 1;
   return { chance: (followed + presumed) / (witnesses.length + 1), witnessed: witnesses.length >= ENOUGH_WITNESSES };
 }
 
 /** What a doomed request gets where a sound one would have got `sound`. */
-export function doomedAnswer(dispatch: RecordedDispatch, verdict: Verdict, sound: Answer, question: Question): Answer {
+export function doomedAnswer(verdict: Verdict, sound: Answer, question: Question): Answer {
   const { doom, shownOn: health } = verdict;
   if (doom === SOUND || !health) return sound;
   const { attempts, results, seen } = health.observations;
@@ -105,7 +131,7 @@ export function doomedAnswer(dispatch: RecordedDispatch, verdict: Verdict, sound
   if (drawAt(question.key, 3) < (masking[results.indexOf(sound.result)] ?? 1)) return sound;
 
   const chances = itemAt(doomMixes, doom);
-  const own = health.suspect(dispatch)?.seen ?? [];
+  const own = health.suspect(question.dispatch)?.seen ?? [];
   const weights = own.map((index) => itemAt(chances, itemAt(seen, index)));
   const draw = drawAt(question.key, 4);
   if (weights.some((weight) => weight > 0)) return itemAt(attempts, itemAt(own, pick(weights, draw)));

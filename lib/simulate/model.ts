@@ -6,6 +6,7 @@ import { Dooms, doomedAnswer } from "./doomed";
 import type { Hold } from "./health/holds";
 import { LegHealth, type Luck, type Question } from "./health/leg-health";
 import { observe, UNAVAILABLE } from "./health/observations";
+import type { Age } from "./health/passing";
 import { NOTE, type Notes, UNSUPPORTED } from "./notes";
 import { itemAt, remembered } from "./numbers";
 import { drawAt, keyOfText, mix } from "./random";
@@ -15,6 +16,7 @@ import { type Answer, type RecordedDispatch, type Recording, SUCCESS } from "./r
 export interface Unrecorded {
   dispatch: RecordedDispatch;
   ordinal: number;
+  age: Age;
   leg: Leg;
   atMs: number;
   hold: Hold | null;
@@ -59,7 +61,7 @@ export class Model {
   draw(attempt: Unrecorded, luck: Luck): Drawn {
     const { dispatch, leg, atMs } = attempt;
     const health = this.healthOf(leg);
-    const sized = this.costs.sizedLike(dispatch, drawAt(mix(luck.key, dispatch.key), -3));
+    const sized = this.costs.sizedLike(dispatch, luck.key);
     const leaving = health && dispatch.firstLeg && dispatch.firstLeg !== leg ? this.healthOf(dispatch.firstLeg) : null;
     const question = questionOf(attempt, luck, sized, leaving);
 
@@ -69,14 +71,16 @@ export class Model {
 
     let sound = health ? health.answer(question) : this.standIn(dispatch, question);
     if (notes & UNSUPPORTED) sound = this.leaning(sound, attempt, question);
-    const verdict = this.dooms.verdictOn(dispatch, leg, luck);
-    const answer = doomedAnswer(dispatch, verdict, sound, question);
+    // The runs already differ over a blind spell by as much as the leg's habits allow, so it needs no leaning.
+    else if (health?.isBlindAt(question)) notes |= NOTE.blind_spell;
+    const verdict = this.dooms.verdictOn(leg, question);
+    const answer = doomedAnswer(verdict, sound, question);
     return { answer: this.priced(answer, leg, sized), notes: notes | verdict.notes };
   }
 
   /** The success that an attempt would have been, had it been one. */
   success(attempt: Unrecorded, luck: Luck): Answer {
-    const sized = this.costs.sizedLike(attempt.dispatch, drawAt(mix(luck.key, attempt.dispatch.key), -3));
+    const sized = this.costs.sizedLike(attempt.dispatch, luck.key);
     return this.priced(this.plainSuccess(attempt, questionOf(attempt, luck, sized, null)), attempt.leg, sized);
   }
 
@@ -114,11 +118,11 @@ export class Model {
 }
 
 function questionOf(
-  { dispatch, ordinal, atMs, hold }: Unrecorded,
+  { dispatch, ordinal, age, atMs, hold }: Unrecorded,
   luck: Luck,
   sized: RecordedDispatch | null,
   leaving: LegHealth | null,
 ): Question {
   const key = mix(mix(luck.key, dispatch.key), ordinal);
-  return { atMs, luck, key, outputTokens: sized?.usage?.output ?? null, hold, leaving };
+  return { dispatch, age, atMs, luck, key, outputTokens: sized?.usage?.output ?? null, hold, leaving };
 }

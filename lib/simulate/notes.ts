@@ -1,9 +1,11 @@
 /** What a replay had to assume. Each becomes a warning, with a count of the dispatches that it touched. */
 export const NOTES = [
   "no_traffic",
+  "blind_spell",
   "no_times",
   "refused_wait",
   "longer_timeout",
+  "passing_fault",
   "untested_failure",
   "doom_elsewhere",
   "lasting_doom",
@@ -23,7 +25,9 @@ export type Notes = number;
 export const NOTE = Object.fromEntries(NOTES.map((note, bit) => [note, 1 << bit])) as Record<Note, Notes>;
 
 /** The record gives no ground for an attempt with one of these. */
-export const UNSUPPORTED: Notes = NOTE.no_traffic | NOTE.no_times | NOTE.refused_wait | NOTE.longer_timeout;
+export const UNSUPPORTED: Notes =
+  NOTE.no_traffic | NOTE.blind_spell | NOTE.no_times | NOTE.refused_wait | NOTE.longer_timeout | NOTE.passing_fault;
 
 /** These widen the intervals to the best and the worst that could have happened. */
-export const IN_DOUBT: Notes = UNSUPPORTED | NOTE.untested_failure | NOTE.doom_elsewhere;
+export const IN_DOUBT: Notes =
+  (UNSUPPORTED & ~NOTE.blind_spell) | NOTE.untested_failure | NOTE.doom_elsewhere | NOTE.lasting_doom;

@@ -4,12 +4,14 @@ import { simulate } from "@/lib/simulate/simulate";
 import { runTraffic } from "@/lib/synthetic/run";
 import { SCENARIOS, worldOf } from "@/lib/synthetic/scenarios";
 import { windowOver } from "../simulate/windows";
+import { FOREIGN } from "./foreign-scenarios";
 import { HARDER } from "./harder-scenarios";
 import { failedByIndependentDraws } from "./independent-draws";
 import { judge } from "./judge";
 import { POLICIES, pairsFor } from "./pairs";
+import { REQUEST_BOUND } from "./request-scenarios";
 
-const ALL = { ...SCENARIOS, ...HARDER };
+const ALL = { ...SCENARIOS, ...HARDER, ...REQUEST_BOUND, ...FOREIGN };
 const { values, positionals } = parseArgs({
   options: { seed: { type: "string", default: "1" }, dispatches: { type: "string", default: "20000" } },
   allowPositionals: true,
@@ -28,10 +30,17 @@ function once(make) {
   return (key) => made.get(key) ?? made.set(key, make(key)).get(key);
 }
 
+function wordsFor({ misses, beyond, unsupported }) {
+  if (misses.length > 0) return `MISSES ${misses.join(", ")}`;
+  if (!unsupported) return "ok";
+  return beyond.length > 0 ? `unsupported; off in ${beyond.join(", ")}` : "unsupported";
+}
+
 function* verdictsOn(name) {
   const world = worldOf(ALL[name], { seed, dispatches });
   const runUnder = once((policy) => runTraffic(world, POLICIES[policy]));
-  const windowUnder = once((policy) => windowOver(runUnder(policy).receipts));
+  const { receiptOf = (receipt) => receipt } = ALL[name];
+  const windowUnder = once((policy) => windowOver(runUnder(policy).receipts.map(receiptOf)));
   for (const [from, to] of pairsFor(name)) {
     const reply = simulate(windowUnder(from), POLICIES[to]);
     const { truth } = runUnder(to);
@@ -45,9 +54,8 @@ function* verdictsOn(name) {
       rate(shortcut),
       signed(verdict.attemptsError),
       signed(verdict.durationError),
-      verdict.misses.length > 0
-        ? `MISSES ${verdict.misses.join(", ")}`
-        : ["ok", "unsupported"][Number(verdict.unsupported)],
+      signed(verdict.spendError) + (verdict.spendCovered ? "" : " *"),
+      wordsFor(verdict),
     ]);
     yield verdict;
   }
@@ -55,14 +63,15 @@ function* verdictsOn(name) {
 
 console.log(`${dispatches} synthetic dispatches for each provider, seed ${seed}. Failure rates are in percent.\n`);
 const heads = ["Provider", "Policies", "Recorded", "True", "Predicted", "90% interval", "Independent draws"];
-printRow([...heads, "Attempts", "Mean duration", "Verdict"]);
-printRow(Array(heads.length + 3).fill("---"));
+printRow([...heads, "Attempts", "Mean duration", "Spend", "Verdict"]);
+printRow(Array(heads.length + 4).fill("---"));
 const verdicts = names.flatMap((name) => [...verdictsOn(name)]);
 
 const supported = verdicts.filter((verdict) => !verdict.unsupported);
 const worst = (figure) => Math.max(...supported.map((verdict) => Math.abs(verdict[figure])));
 const missing = (check) => verdicts.filter((verdict) => verdict.misses.includes(check)).length;
-const coverage = verdicts.filter((verdict) => verdict.covered).length / verdicts.length;
+const shareThat = (holds) => verdicts.filter((verdict) => verdict[holds]).length / verdicts.length;
+const [coverage, spendCoverage] = [shareThat("covered"), shareThat("spendCovered")];
 const width = median(verdicts.map((verdict) => verdict.width));
 const lines = [
   [
@@ -86,7 +95,11 @@ const lines = [
     coverage >= 0.8,
     `the interval holds the truth in at least 80% of pairs: ${(100 * coverage).toFixed(0)}% (* marks the others)`,
   ],
-  [width < 1, `its median width is under one point: ${width.toFixed(2)}`],
+  [
+    spendCoverage >= 0.8,
+    `so does that of spend: ${(100 * spendCoverage).toFixed(0)}%, worst ${signed(worst("spendError"))}`,
+  ],
+  [width < 1, `the median width of the first is under one point: ${width.toFixed(2)}`],
 ];
 console.log();
 for (const [holds, text] of lines) console.log(`${holds ? "holds" : "FAILS"}  ${text}`);

@@ -11,6 +11,9 @@ export const POLICIES = {
   "20 s deadline": { preset: "murmur", max_retries: null, deadline_ms: 20_000 },
   "ignore Retry-After": { preset: "murmur", max_retries: 4, retry_after: { mode: "ignore" } },
   "10 s timeout": { ...HASTY, attempt_timeout_ms: 10_000 },
+  "3 s timeout": { ...HASTY, attempt_timeout_ms: 3000 },
+  "patient, 5 s timeout": { preset: "murmur", max_retries: 6, attempt_timeout_ms: 5000 },
+  "once more in a minute": { preset: "murmur", max_retries: 1, backoff: { initial_ms: 60_000, jitter: [1, 1] } },
   fallback: { ...HASTY, max_retries: 1, ladder: [SECONDARY] },
   "patient, no fallback": { preset: "murmur", max_retries: 6, backoff: { initial_ms: 2000 }, ladder: [] },
   vakyartha: { preset: "vakyartha" },
@@ -55,6 +58,20 @@ const BESIDES = {
   "stray-429s": [["hasty", "ignore Retry-After"]],
   "constant-retry-after": [["hasty", "ignore Retry-After"]],
   "unseen-fallback": [["hasty", "fallback"]],
+  "long-replies": [
+    ["hasty", "3 s timeout"],
+    ["hasty", "patient, 5 s timeout"],
+  ],
+  cron: [["hasty", "once more in a minute"]],
+  "minute-quotas": [
+    ["hasty", "ignore Retry-After"],
+    ["ignore Retry-After", "6 patient retries"],
+  ],
+  "leaky-outages": [["hasty", "patient, 5 s timeout"]],
+  "spill-over": [
+    ["hasty", "fallback"],
+    ["fallback", "patient, no fallback"],
+  ],
   mixture: [
     ["hasty", "fallback"],
     ["hasty", "vakyartha with fallback"],
@@ -64,5 +81,6 @@ const BESIDES = {
 
 /** The names of the recorded policy and the predicted one, for each pair that is tried on a scenario. */
 export function pairsFor(scenario) {
-  return [...EVERYWHERE, ...(BESIDES[scenario] ?? [])];
+  // Where nothing fails, only a timeout changes anything.
+  return [...(scenario === "long-replies" ? [] : EVERYWHERE), ...(BESIDES[scenario] ?? [])];
 }

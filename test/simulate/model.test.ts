@@ -3,8 +3,10 @@ import { expectedMoves, GAP_COUNT, gapIndex, transitionsOf } from "@/lib/simulat
 import { simulate } from "@/lib/simulate/simulate";
 import { runTraffic } from "@/lib/synthetic/run";
 import { SCENARIOS, worldOf } from "@/lib/synthetic/scenarios";
+import { FOREIGN } from "../bench/foreign-scenarios";
 import { failedByIndependentDraws } from "../bench/independent-draws";
 import { POLICIES } from "../bench/pairs";
+import { REQUEST_BOUND } from "../bench/request-scenarios";
 import { at, B, exhausted, healthy, ok, PLAIN, refused } from "./receipts";
 import { windowOver } from "./windows";
 
@@ -46,9 +48,21 @@ describe("beyond the record", () => {
 
   it("requests that keep failing while their neighbours succeed are not rescued", () => {
     const poisoned = Array.from({ length: 20 }, (_, n) => at(10 + 20 * n + 0.5, exhausted()));
-    expect(failedUnder([...healthy(0, 600), ...poisoned], { max_retries: 6 })).toBeGreaterThan(19);
-    const { warnings } = simulate(windowOver([...healthy(0, 600), ...poisoned]), { max_retries: 6 });
+    const { simulated, warnings } = simulate(windowOver([...healthy(0, 600), ...poisoned]), { max_retries: 6 });
+    expect(simulated.failed).toBeGreaterThan(19);
     expect(warnings).toContainEqual(expect.stringContaining("taken to fail for good"));
+    expect(simulated.failed_interval[0]).toBe(0);
+  });
+
+  it("a record made under a breaker says that it is blind to how each outage ended", () => {
+    const world = worldOf(SCENARIOS["dropped-connections"], { seed: 11, dispatches: 3000 });
+    const under = (policy) => simulate(windowOver(runTraffic(world, policy).receipts), POLICIES["6 patient retries"]);
+    const [blind, seeing] = [under(POLICIES.vakyartha), under(POLICIES.hasty)];
+    const width = ({ simulated }) => simulated.attempts_interval[1] - simulated.attempts_interval[0];
+    expect(blind.evidence.unsupported).toBeGreaterThan(100);
+    expect(blind.warnings).toContainEqual(expect.stringContaining("behind an open breaker"));
+    expect(seeing.evidence.unsupported).toBe(0);
+    expect(width(blind)).toBeGreaterThan(2 * width(seeing));
   });
 
   it("a Retry-After says until when a quiet leg is throttled", () => {
@@ -99,4 +113,15 @@ describe.each([
     expect(Math.abs(Number(simulated.spend_usd) / truth.spend_usd - 1)).toBeLessThan(0.02);
     expect(truth.failed - failedByIndependentDraws(window, policy)).toBeGreaterThan(40);
   });
+});
+
+it.each([
+  ["flaky-requests", "hasty", "6 patient retries", 25],
+  ["passing-faults", "6 patient retries", "hasty", 15],
+  ["long-replies", "hasty", "patient, 5 s timeout", 10],
+  ["cron", "hasty", "once more in a minute", 10],
+])("on the %s provider, a record under %s predicts the failures under %s within %i", (name, from, to, allowed) => {
+  const world = worldOf({ ...REQUEST_BOUND, ...FOREIGN }[name], { seed: 11, dispatches: 3000 });
+  const { simulated } = simulate(windowOver(runTraffic(world, POLICIES[from]).receipts), POLICIES[to]);
+  expect(Math.abs(simulated.failed - runTraffic(world, POLICIES[to]).truth.failed)).toBeLessThan(allowed);
 });

@@ -1,6 +1,6 @@
 import { countUpTo, itemAt, sum } from "../numbers";
 import { drawAt, mix } from "../random";
-import { GAP_COUNT } from "./chain";
+import { troubledShareOf, troubledStates } from "./readings";
 import type { History } from "./sampler";
 
 /** A leg's observations, and one history of them. */
@@ -50,11 +50,6 @@ export function coincidenceOf(first: Timeline, second: Timeline): Coincidence | 
   };
 }
 
-/** 1 for each state in which most attempts fail, and 0 for the others. */
-function troubledStates({ parameters }: History): number[] {
-  return parameters.mixes.map((chances) => Number(itemAt(chances, 0) < 0.5));
-}
-
 function spellsOf({ times, history }: Timeline, otherTimes: Float64Array): Spell[] {
   const states = troubledStates(history);
   const troubled = history.path.map((state) => states[state] as number);
@@ -78,9 +73,7 @@ function spellsOf({ times, history }: Timeline, otherTimes: Float64Array): Spell
 /** Each spell counts once, however often the second leg was tried in it. */
 function goTogether(witnessed: readonly Spell[], history: History): boolean {
   const troubled = troubledStates(history);
-  const longRun = (GAP_COUNT - 1) * troubled.length ** 2;
-  const usual = sum(troubled.map((each, state) => each * itemAt(history.transitions, longRun + state)));
-  const expected = witnessed.length * usual;
+  const expected = witnessed.length * troubledShareOf(history);
   const seen = sum(witnessed.map(({ first, end }) => itemAt(troubled, itemAt(history.path, (first + end - 1) >> 1))));
   return seen > expected + BEYOND_CHANCE * Math.sqrt(expected);
 }

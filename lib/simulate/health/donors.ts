@@ -1,17 +1,16 @@
-import { clamp, countUpTo, itemAt, median } from "../numbers";
+import { clamp, countUpTo, itemAt } from "../numbers";
 import { drawAt } from "../random";
-import { type Answer, type RecordedAttempt, SUCCESS } from "../record/types";
+import type { Answer, RecordedAttempt, RecordedDispatch } from "../record/types";
 import type { Observations } from "./observations";
+import { type Pace, paceOf } from "./pace";
 
 /** A donor is one of this many attempts around the instant, so that a slow spell stays slow. */
 const NEIGHBOURS = 16;
 const TRIES_FOR_SAME_STATE = 4;
-const LEAST_FOR_A_PACE = 30;
 
-/** How long a usual reply takes: a time to its first token, and a time for each. */
-interface Pace {
-  firstMs: number;
-  msPerToken: number;
+interface Borrower {
+  dispatch: RecordedDispatch;
+  atMs: number;
 }
 
 interface Pool {
@@ -37,26 +36,24 @@ export class Donors {
   }
 
   /** An attempt with this result near this instant, if possible from the same state of `path`. */
-  near(result: number, atMs: number, state: number, path: Uint8Array, key: number): RecordedAttempt | null {
+  near(result: number, state: number, path: Uint8Array, { atMs, dispatch }: Borrower, key: number) {
     const { indices, times } = itemAt(this.pools, result);
-    if (indices.length === 0) return null;
     const count = Math.min(NEIGHBOURS, indices.length);
     const first = clamp(countUpTo(times, atMs) - NEIGHBOURS / 2, 0, indices.length - count);
-    let index = 0;
-    for (let tries = 0; tries < TRIES_FOR_SAME_STATE; tries++) {
-      index = indices[first + Math.floor(drawAt(key, tries) * count)] as number;
-      if (path[index] === state) break;
+    let donor: RecordedAttempt | null = null;
+    for (let tries = 0; count > 0 && tries < TRIES_FOR_SAME_STATE; tries++) {
+      const index = indices[first + Math.floor(drawAt(key, tries) * count)] as number;
+      donor = this.observations.attempts[index] as RecordedAttempt;
+      // A success of its own is modelled again just when that was too slow, so it is no fair draw.
+      if (path[index] === state && (result !== 0 || donor !== dispatch.attempts.at(-1))) break;
     }
-    return this.observations.attempts[index] as RecordedAttempt;
+    return donor;
   }
 
   /** A successful donor's latency, for a reply of another length. */
-  latencyFor(donor: RecordedAttempt, outputTokens: number | null): number | null {
-    const { pace } = this;
-    if (!pace || donor.latencyMs === null || outputTokens === null || donor.outputTokens === null)
-      return donor.latencyMs;
-    const usualMs = (tokens: number) => pace.firstMs + pace.msPerToken * tokens;
-    return Math.round((donor.latencyMs * usualMs(outputTokens)) / usualMs(donor.outputTokens));
+  latencyFor({ latencyMs: ms, outputTokens: tokens }: RecordedAttempt, outputTokens: number | null): number | null {
+    if (!this.pace || !ms || tokens === null || outputTokens === null) return ms;
+    return this.pace({ tokens, ms }, outputTokens);
   }
 
   /** A result that the leg has never shown. It takes as long as some attempt there did. */
@@ -72,22 +69,4 @@ export class Donors {
       costIsWhole: released,
     };
   }
-}
-
-/** A line through the medians of the shorter half of the replies and of their longest tenth, which no stall can tilt. */
-function paceOf(attempts: readonly RecordedAttempt[]): Pace | null {
-  const replies = attempts
-    .flatMap(({ result, outputTokens: tokens, latencyMs: ms }) =>
-      result === SUCCESS && tokens !== null && ms ? [{ tokens, ms }] : [],
-    )
-    .sort((a, b) => a.tokens - b.tokens);
-  if (replies.length < LEAST_FOR_A_PACE) return null;
-  const middleOf = (some: typeof replies) => ({
-    tokens: median(some.map(({ tokens }) => tokens)) as number,
-    ms: median(some.map(({ ms }) => ms)) as number,
-  });
-  const [short, long] = [middleOf(replies.slice(0, replies.length / 2)), middleOf(replies.slice(replies.length * 0.9))];
-  if (long.tokens <= short.tokens || long.ms <= short.ms) return null;
-  const msPerToken = (long.ms - short.ms) / (long.tokens - short.tokens);
-  return { firstMs: Math.max(short.ms / 10, short.ms - msPerToken * short.tokens), msPerToken };
 }

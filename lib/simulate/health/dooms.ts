@@ -1,19 +1,47 @@
 import { itemAt, normalised, sum } from "../numbers";
 import { normal, type Random } from "../random";
-import type { Observations } from "./observations";
-import { DOOMS, INVALID, POISONED, SOUND } from "./parameters";
+import type { Observations, Suspect } from "./observations";
+import { DOOMS, INVALID, PASSING, type Parameters, POISONED, SOUND } from "./parameters";
 import type { Passes } from "./passes";
+import { lasting, type Passing, unitsPerAttempt } from "./passing";
 
 /** With more of other dispatches' attempts than this among its own, those settle the state at each of its own. */
 const LONGEST_JOINT_STRETCH = 16;
 /** The prior on a doom's share is even over its logarithm, down to a share that is as good as none. */
 const RAREST_DOOM = 1e-7;
-const SHARE_STEPS = [2, 0.5, 0.1, 0.03];
+const STEPS = [2, 0.5, 0.1, 0.03];
+/** So is the prior on how fast a fault passes. Any slower is for good, and any faster is a stray failure. */
+const PASSING_PER_ATTEMPT = { least: 0.01, most: 2 };
 
 export interface Smoothing {
   passes: Passes;
   beliefs: Float64Array;
   futures: Float64Array;
+}
+
+/** How well each doom explains one suspect's failures. */
+export interface Evidence {
+  suspect: Suspect;
+  fits: readonly number[];
+}
+
+export type DoomParameters = Pick<Parameters, "doomShares" | "passing">;
+
+/** The chance of each doom and of this suspect's course under it, before its results are looked at. */
+export function priorOf({ doomShares, passing }: DoomParameters, suspect: Suspect): number[] {
+  const [sound = 0, invalid = 0, poisoned = 0, passes = 0] = doomShares;
+  const [over, throughout] = passes > 0 ? coursesOf(passing, suspect) : [0, 0];
+  const lost = Number(!suspect.recovered);
+  return [sound + passes * over, invalid * lost, poisoned * lost, passes * throughout];
+}
+
+/**
+ * The chances that a passing fault was over before a suspect's last failure, which leaves the leg to explain it, and
+ * that it lasted just as long as the failures did.
+ */
+function coursesOf(passing: Passing, { failing, recovered }: Suspect): [over: number, throughout: number] {
+  const lasted = lasting(passing, failing);
+  return [1 - lasted, recovered ? lasted - lasting(passing, recovered) : lasted];
 }
 
 /**
@@ -48,12 +76,12 @@ export function doomEvidence(observations: Observations, dooms: Uint8Array, { pa
     return total;
   }
 
-  return (suspect: number, shares: readonly number[]): number[] => {
+  return (suspect: number, prior: readonly number[]): number[] => {
     const { seen } = itemAt(observations.suspects, suspect);
     const before = itemAt(dooms, suspect);
     const logs = DOOMS.map((doom) => {
       dooms[suspect] = doom;
-      return shares[doom] === 0 ? -Infinity : logChance(seen);
+      return prior[doom] === 0 ? -Infinity : logChance(seen);
     });
     dooms[suspect] = before;
     const best = Math.max(...logs);
@@ -61,31 +89,57 @@ export function doomEvidence(observations: Observations, dooms: Uint8Array, { pa
   };
 }
 
-/** Moves each doom's share by a few Metropolis steps, given every suspect's evidence. */
-export function drawDoomShares(
-  current: readonly number[],
-  evidence: readonly (readonly number[])[],
+/** Moves each doom's share, and how fast faults pass, by Metropolis steps. `cleared` dispatches had no doom. */
+export function drawDoomParameters(
+  current: DoomParameters,
+  evidence: readonly Evidence[],
   cleared: number,
   random: Random,
-): readonly number[] {
-  function logLikelihood([sound = 0, invalid = 0, poisoned = 0]: readonly number[]): number {
+): DoomParameters {
+  const fitsUnder = (passing: Passing) =>
+    evidence.map(({ suspect, fits }) => {
+      if (current.doomShares[PASSING] === 0) return 0;
+      const [over, throughout] = coursesOf(passing, suspect);
+      return over * itemAt(fits, SOUND) + throughout * itemAt(fits, PASSING);
+    });
+  let { doomShares, passing } = current;
+  let kept = fitsUnder(passing);
+  let score = logLikelihood(doomShares, kept);
+
+  function logLikelihood(shares: readonly number[], passingFits: readonly number[]): number {
+    const [sound = 0, invalid = 0, poisoned = 0, passes = 0] = shares;
     let total = cleared * Math.log(sound);
-    for (const fit of evidence) {
-      const doomed = invalid * (fit[INVALID] as number) + poisoned * (fit[POISONED] as number);
-      total += Math.log(sound * (fit[SOUND] as number) + doomed);
+    for (let index = 0; index < evidence.length; index++) {
+      const { fits } = evidence[index] as Evidence;
+      const forGood = invalid * (fits[INVALID] as number) + poisoned * (fits[POISONED] as number);
+      total += Math.log(sound * (fits[SOUND] as number) + forGood + passes * (passingFits[index] as number));
     }
     return total;
   }
 
-  let [shares, score] = [current, logLikelihood(current)];
-  for (const doom of [INVALID, POISONED].filter((each) => itemAt(current, each) > 0)) {
-    for (const step of SHARE_STEPS) {
-      const moved = shares.with(doom, itemAt(shares, doom) * Math.exp(step * normal(random)));
-      const proposal = moved.with(SOUND, 1 - sum(moved.slice(1)));
-      if (itemAt(proposal, doom) < RAREST_DOOM || itemAt(proposal, SOUND) <= 0) continue;
-      const proposed = logLikelihood(proposal);
-      if (Math.log(random()) < proposed - score) [shares, score] = [normalised(proposal), proposed];
-    }
+  function propose(troubled: readonly number[], proposed = passing): void {
+    const shares = troubled.with(SOUND, 1 - sum(troubled.slice(1)));
+    if (shares.some((share, doom) => share < RAREST_DOOM && itemAt(doomShares, doom) > 0)) return;
+    const itsFits = proposed === passing ? kept : fitsUnder(proposed);
+    const itsScore = logLikelihood(shares, itsFits);
+    if (!(Math.log(random()) < itsScore - score)) return;
+    [doomShares, passing, kept, score] = [normalised(shares), proposed, itsFits, itsScore];
   }
-  return shares;
+
+  const nudge = (step: number) => Math.exp(step * normal(random));
+  for (const doom of [INVALID, POISONED, PASSING].filter((each) => itemAt(doomShares, each) > 0)) {
+    for (const step of STEPS) propose(doomShares.with(doom, itemAt(doomShares, doom) * nudge(step)));
+  }
+  if (doomShares[PASSING] === 0) return { doomShares, passing };
+
+  const perAttempt = unitsPerAttempt(
+    passing.clock,
+    evidence.map(({ suspect }) => suspect),
+  );
+  for (const step of STEPS) {
+    const rate = passing.rate * nudge(step);
+    const { least, most } = PASSING_PER_ATTEMPT;
+    if (rate * perAttempt >= least && rate * perAttempt <= most) propose(doomShares, { ...passing, rate });
+  }
+  return { doomShares, passing };
 }

@@ -14,6 +14,7 @@ import {
   type Trouble,
   withGrades,
   withoutPoison,
+  withPassing,
   withStages,
   withState,
 } from "./shapes";
@@ -92,6 +93,18 @@ export function fit(observations: Observations, random: Random): Fit {
     return kept;
   }
 
+  /** Tries faults that follow a request for a while. Beside them, those that follow it for good must pay their way anew. */
+  function withFaultsThatPass(without: Candidate): Candidate {
+    if (observations.suspects.filter(({ recovered }) => recovered).length <= FEW_DOOMS) return without;
+    const { parameters, dooms } = without.latest;
+    const flaky = settled(withPassing(parameters, observations, "attempts"), dooms);
+    const kept = better(without, flaky);
+    if (kept !== flaky) return kept;
+    const timed = settled(withPassing(parameters, observations, "ms"), dooms);
+    const both = better(flaky, timed, 0);
+    return better(settled(withoutPoison(both.latest.parameters), both.latest.dooms), both);
+  }
+
   // Failures come in outages unless the record shows otherwise, so every model has a state for them.
   const guess = steady(observations);
   const unpoisoned = grown(withoutPoison(guess), provenDooms(observations), DOWN);
@@ -105,7 +118,7 @@ export function fit(observations: Observations, random: Random): Fit {
     for (const trouble of [...(hasLimitsAndFaults(observations) ? [THROTTLED] : []), DEGRADED, DOWN]) {
       best = better(best, grown(best.latest.parameters, best.latest.dooms, trouble));
     }
-    best = regularised(graded(best));
+    best = regularised(graded(withFaultsThatPass(best)));
   }
 
   const histories = listOf(HISTORIES, () => {

@@ -1,12 +1,16 @@
 import { clamp, countUpTo, itemAt, median, remembered } from "../numbers";
 import { drawAt, mix, pick, randomFrom } from "../random";
 import { type Answer, type RecordedAttempt, type RecordedDispatch, SUCCESS } from "../record/types";
+import { BlindSpells } from "./blind-spells";
 import { type Coincidence, coincidenceOf } from "./coincidence";
 import { Donors } from "./donors";
 import { type Fit, fit } from "./fit";
 import { type Hold, type HoldHabits, holdHabits, holdOf } from "./holds";
 import type { Observations, Suspect } from "./observations";
 import { SOUND } from "./parameters";
+import { type Age, watchedMs } from "./passing";
+import { troubledStates } from "./readings";
+import { type Rhythm, rhythmOf } from "./rhythm";
 import type { History } from "./sampler";
 import { stateAt } from "./state";
 
@@ -20,6 +24,9 @@ export interface Luck {
 
 /** An attempt to be modelled. */
 export interface Question {
+  dispatch: RecordedDispatch;
+  /** How long it has been on the leg. */
+  age: Age;
   atMs: number;
   luck: Luck;
   /** Seeds this attempt's draws. */
@@ -43,12 +50,16 @@ const STRIDE = 7;
 
 /** All that has been learnt of one leg. */
 export class LegHealth {
+  /** The record shows what becomes of a failing request up to this age. */
+  readonly watchedMs: number;
   private readonly fitted: Fit;
+  private readonly rhythm: Rhythm | null;
   private readonly donors: Donors;
   private readonly habits: HoldHabits;
   private readonly suspects: Map<RecordedDispatch, number>;
   private readonly nearMs: number;
   private readonly coincidences = new Map<History, Coincidence | null>();
+  private readonly blindSpells = new Map<LegHealth | null, BlindSpells>();
 
   constructor(
     readonly observations: Observations,
@@ -56,6 +67,8 @@ export class LegHealth {
   ) {
     const { attempts, suspects, times } = observations;
     this.fitted = fit(observations, randomFrom(key));
+    this.rhythm = rhythmOf(observations, this.historyOf({ run: 0 }));
+    this.watchedMs = watchedMs(suspects, ENOUGH_RETRIES);
     this.donors = new Donors(observations);
     this.habits = holdHabits(attempts);
     this.suspects = new Map(suspects.map(({ dispatch }, index) => [dispatch, index]));
@@ -74,6 +87,17 @@ export class LegHealth {
     return Math.min(atMs - (times[next - 1] ?? -Infinity), (times[next] ?? Infinity) - atMs) <= this.nearMs;
   }
 
+  isBlindAt({ atMs, leaving }: Question): boolean {
+    const { times, setbacks } = this.observations;
+    const isTroubled = (whenMs: number, run: number) => {
+      const luck: Luck = { run, key: run, lean: "likely" };
+      const state = this.stateFor({ atMs: whenMs, luck, leaving }, countUpTo(times, whenMs));
+      return troubledStates(this.historyOf(luck))[state] === 1;
+    };
+    const make = () => new BlindSpells(times, leaving?.observations.setbacks ?? setbacks, isTroubled);
+    return remembered(this.blindSpells, leaving, make).covers(atMs);
+  }
+
   suspect(dispatch: RecordedDispatch): Suspect | undefined {
     return this.observations.suspects[this.suspects.get(dispatch) ?? -1];
   }
@@ -84,31 +108,30 @@ export class LegHealth {
   }
 
   /**
-   * Whether the record leaves it open that a dispatch was poisoned: a rival model says so, or it failed while the leg
-   * was answering, in a way that was hardly ever retried.
+   * Whether the record leaves it open that a dispatch was poisoned: a rival model says so, or it failed outside any outage
+   * that a neighbour met too, in a way that was hardly ever retried.
    */
   isUntested(dispatch: RecordedDispatch, luck: Luck): boolean {
-    const index = this.suspect(dispatch)?.seen.at(-1);
+    const suspect = this.suspect(dispatch);
+    const index = suspect?.recovered ? undefined : suspect?.seen.at(-1);
     if (index === undefined) return false;
     const { retried, seen, suspectOf } = this.observations;
     if (this.fitted.isInDoubt(itemAt(suspectOf, index))) return true;
     if (itemAt(retried, itemAt(seen, index)) >= ENOUGH_RETRIES) return false;
     const { parameters, path } = this.historyOf(luck);
-    return itemAt(itemAt(parameters.mixes, itemAt(path, index)), 0) > HOPELESS;
+    const isHopeless = (at: number) => (parameters.mixes[path[at] ?? -1]?.[0] ?? 1) <= HOPELESS;
+    return !(isHopeless(index) && (isHopeless(index - 1) || isHopeless(index + 1)));
   }
 
   /** What the leg does with a sound request. The cost of a success is still its donor's. */
   answer(question: Question): Answer {
-    const { atMs, luck, key } = question;
+    const { atMs, key } = question;
     const { attempts, times } = this.observations;
     const next = countUpTo(times, atMs);
     const hold = this.habits.binds ? laterOf(question.hold, holdAt(attempts[next - 1])) : null;
     if (hold && atMs < hold.untilMs - this.habits.grainMs) return this.askingUntil(hold.answer, hold.untilMs, atMs);
 
-    const runKey = mix(luck.key, this.key);
-    const shared = question.leaving && this.coincidenceWith(question.leaving, luck)?.(atMs, runKey);
-    const state = shared ?? stateAt(this.historyOf(luck), times, next, atMs, runKey);
-    const answer = this.answerIn(state, question);
+    const answer = this.answerIn(this.stateFor(question, next), question);
     if (answer.retryAfterMs === null || answer.result === SUCCESS || !this.habits.countsDown) return answer;
 
     const coming = holdAt(attempts[next]);
@@ -126,12 +149,22 @@ export class LegHealth {
   }
 
   /** A recorded answer with this result. */
-  answerWith(result: number, state: number, { atMs, luck, key, outputTokens }: Question): Answer {
-    const donor = this.donors.near(result, atMs, state, this.historyOf(luck).path, mix(key, 1));
+  answerWith(result: number, state: number, question: Question): Answer {
+    const { luck, key, outputTokens } = question;
+    const donor = this.donors.near(result, state, this.historyOf(luck).path, question, mix(key, 1));
     if (!donor) return this.donors.unseen(result, mix(key, 1));
     if (result !== 0) return donor;
     const latencyMs = this.donors.latencyFor(donor, outputTokens);
     return { result: SUCCESS, latencyMs, retryAfterMs: null, cost: donor.cost, costIsWhole: donor.costIsWhole };
+  }
+
+  private stateFor({ atMs, luck, leaving }: Pick<Question, "atMs" | "luck" | "leaving">, next: number): number {
+    const [history, runKey] = [this.historyOf(luck), mix(luck.key, this.key)];
+    return (
+      (leaving && this.coincidenceWith(leaving, luck)?.(atMs, runKey)) ??
+      this.rhythm?.stateAt(history, next, atMs, drawAt(runKey, next)) ??
+      stateAt(history, this.observations.times, next, atMs, runKey)
+    );
   }
 
   private coincidenceWith(first: LegHealth, luck: Luck): Coincidence | null {

@@ -1,14 +1,19 @@
 import type { Leg } from "@/lib/ledger/words";
 import { domainOf } from "@/lib/retry";
-import { countOne } from "../numbers";
+import { countOne, itemAt } from "../numbers";
 import { type RecordedAttempt, type RecordedDispatch, type Result, SUCCESS } from "../record/types";
 import { gapIndex } from "./chain";
+import type { Age } from "./passing";
 
-/** All of one dispatch's attempts on one leg, none of which succeeded. Only such a dispatch can be doomed. */
+/** A dispatch that failed on one leg, perhaps by a fault of its own. */
 export interface Suspect {
   dispatch: RecordedDispatch;
-  /** Its observations, in order. */
+  /** The observations of its failures, in order. */
   seen: number[];
+  /** Its age at the last of them. */
+  failing: Age;
+  /** Its age at the success that followed, if one did. */
+  recovered: Age | null;
 }
 
 /** What was seen of one leg, in time order. */
@@ -26,8 +31,10 @@ export interface Observations {
   /** Which of `results` are the request's own fault, and never the leg's. */
   blamesRequest: boolean[];
   suspects: Suspect[];
-  /** Dispatches that succeeded here. */
-  cleared: number;
+  /** When dispatches first failed here, or wanted this leg and were kept from it, in order. */
+  setbacks: Float64Array;
+  /** How many dispatches tried this leg. */
+  visits: number;
   /** For each of `results`, how many dispatches met it first and tried here again. */
   retried: number[];
 }
@@ -41,6 +48,8 @@ const MOST_RESULTS = 64;
 interface Visit {
   dispatch: RecordedDispatch;
   attempts: RecordedAttempt[];
+  /** Its attempts before the first success. */
+  failures: RecordedAttempt[];
   succeeded: boolean;
 }
 
@@ -61,15 +70,18 @@ export function observe(dispatches: readonly RecordedDispatch[], leg: Leg): Obse
 
   const suspects: Suspect[] = [];
   const positions = new Map<Visit, number>();
-  const suspectOf = Int32Array.from(rows, ({ visit }, index) => {
-    if (visit.succeeded) return -1;
-    const position = positions.get(visit) ?? suspects.push({ dispatch: visit.dispatch, seen: [] }) - 1;
+  const suspectOf = Int32Array.from(rows, ({ visit, attempt }, index) => {
+    if (!visit.failures.includes(attempt)) return -1;
+    const position = positions.get(visit) ?? suspects.push(suspectIn(visit)) - 1;
     positions.set(visit, position);
     suspects[position]?.seen.push(index);
     return position;
   });
 
   const times = Float64Array.from(rows, ({ attempt }) => attempt.atMs);
+  const barred = dispatches.flatMap(({ firstLeg, attempts, atMs }) =>
+    firstLeg === leg && attempts[0]?.leg !== leg ? [atMs] : [],
+  );
   return {
     attempts: rows.map(({ attempt }) => attempt),
     times,
@@ -79,7 +91,8 @@ export function observe(dispatches: readonly RecordedDispatch[], leg: Leg): Obse
     results,
     blamesRequest,
     suspects,
-    cleared: visits.filter((visit) => visit.succeeded).length,
+    setbacks: Float64Array.from([...barred, ...suspects.map(({ seen }) => itemAt(times, itemAt(seen, 0)))]).sort(),
+    visits: visits.length,
     retried: results.map((result) => retriedAfter(result, visits).length),
   };
 }
@@ -87,7 +100,17 @@ export function observe(dispatches: readonly RecordedDispatch[], leg: Leg): Obse
 function visitTo(leg: Leg, dispatch: RecordedDispatch): Visit[] {
   const attempts = dispatch.attempts.filter((attempt) => attempt.leg === leg && !attempt.result.failure?.cancelled);
   if (attempts.length === 0) return [];
-  return [{ dispatch, attempts, succeeded: attempts.some(({ result }) => result === SUCCESS) }];
+  const success = attempts.findIndex(({ result }) => result === SUCCESS);
+  return [
+    { dispatch, attempts, failures: success < 0 ? attempts : attempts.slice(0, success), succeeded: success >= 0 },
+  ];
+}
+
+function suspectIn({ dispatch, attempts, failures, succeeded }: Visit): Suspect {
+  const msAt = (index: number) => Math.max(0, itemAt(attempts, index).atMs - itemAt(attempts, 0).atMs);
+  const failing = { attempts: failures.length - 1, ms: msAt(failures.length - 1) };
+  const recovered = succeeded ? { attempts: failures.length, ms: Math.max(failing.ms, msAt(failures.length)) } : null;
+  return { dispatch, seen: [], failing, recovered };
 }
 
 function resultsIn(visits: readonly Visit[]): Result[] {

@@ -1,12 +1,17 @@
 import { itemAt, listOf, normalised, sum } from "../numbers";
 import { gamma, type Random } from "../random";
 import type { Rates } from "./chain";
+import type { Passing } from "./passing";
 
-/** What may be wrong with a request itself. `POISONED` looks like the leg's failure, and follows the request. */
+/**
+ * What may be wrong with a request itself. `POISONED` looks like the leg's failure, and follows the request for good.
+ * `PASSING` follows it for a while.
+ */
 export const SOUND = 0;
 export const INVALID = 1;
 export const POISONED = 2;
-export const DOOMS = [SOUND, INVALID, POISONED] as const;
+export const PASSING = 3;
+export const DOOMS = [SOUND, INVALID, POISONED, PASSING] as const;
 
 /** A leg's hidden Markov model. Results are indexed as in `Observations.results`, so 0 is success. */
 export interface Parameters {
@@ -15,6 +20,7 @@ export interface Parameters {
   mixes: readonly (readonly number[])[];
   /** The share of requests with each doom. */
   doomShares: readonly number[];
+  passing: Passing;
   /** For each doom, the chance of each result where the leg gets as far as reading the request. */
   doomMixes: readonly (readonly number[])[];
   /** For each of the leg's own failures, the chance that it comes first and hides a doom. */
@@ -84,7 +90,7 @@ export function refitDooms(
   const hid = guess.masking.map((chance) => chance * GUESS_WEIGHT);
   const met = listOf(masking.length, () => GUESS_WEIGHT);
 
-  for (const doom of [INVALID, POISONED]) {
+  for (const doom of [INVALID, POISONED, PASSING]) {
     for (const [state, mix] of current.mixes.entries()) {
       const chances = chancesOf(current, doom, state);
       const passedOver = normalised(mix.map((chance, result) => chance * (1 - itemAt(masking, result))));

@@ -1,4 +1,5 @@
 import { itemAt, sum } from "../numbers";
+import { GAP_COUNT } from "./chain";
 import type { Observations } from "./observations";
 import { POISONED } from "./parameters";
 import type { History } from "./sampler";
@@ -35,6 +36,18 @@ export function seldomSeenState(history: History): number | null {
   return seen < PLAINLY_SEEN * stays ? state : null;
 }
 
+/** 1 for each state in which most attempts fail, and 0 for the others. */
+export function troubledStates({ parameters }: History): number[] {
+  return parameters.mixes.map((chances) => Number(itemAt(chances, 0) < 0.5));
+}
+
+/** The share of its time that the leg spends in those states, in the long run. */
+export function troubledShareOf(history: History): number {
+  const troubled = troubledStates(history);
+  const longRun = (GAP_COUNT - 1) * troubled.length ** 2;
+  return sum(troubled.map((each, state) => each * itemAt(history.transitions, longRun + state)));
+}
+
 export function poisonedIn({ dooms }: History): number {
   return dooms.filter((doom) => doom === POISONED).length;
 }
@@ -44,7 +57,7 @@ export function isPoisonBlurred({ suspects, times }: Observations, history: Hist
   const state = topState(history, 0, (seen, failing) => (failing > OUTAGE_FAILING ? seen : 0));
   if (state === null || poisonedIn(history) <= FEW_DOOMS) return false;
   const stayMs = 1 / sum(itemAt(history.parameters.rates, state));
-  const inOutages = suspects.filter(({ seen }) => history.path[itemAt(seen, 0)] === state);
+  const inOutages = suspects.filter(({ seen, recovered }) => !recovered && history.path[itemAt(seen, 0)] === state);
   const alone = inOutages.filter(({ seen }) => isAlone(times, seen, stayMs));
   return alone.length > Math.max(FEW_DOOMS, inOutages.length / 2);
 }

@@ -1,7 +1,7 @@
 import { itemAt, listOf, normalised } from "../numbers";
 import { normal, pick, type Random } from "../random";
 import { expectedMoves, GAP_COUNT, type Rates } from "./chain";
-import { doomEvidence, drawDoomShares } from "./dooms";
+import { doomEvidence, drawDoomParameters, type Evidence, priorOf } from "./dooms";
 import type { Observations } from "./observations";
 import {
   DOOMS,
@@ -10,6 +10,7 @@ import {
   FASTEST_RATE,
   INVALID,
   logPriorOfRates,
+  PASSING,
   type Parameters,
   refitDooms,
   SOUND,
@@ -66,7 +67,7 @@ export class Sampler {
     this.parameters = {
       rates: drawRates(this.guess.rates, expectedMoves(passes.transitions, crossings, passes.states), this.random),
       mixes: drawMixes(this.guess, counts, this.random),
-      doomShares: drawDoomShares(parameters.doomShares, evidence, this.observations.cleared, this.random),
+      ...drawDoomParameters(parameters, evidence, this.observations.visits - evidence.length, this.random),
       ...refitDooms(this.guess, parameters, counts),
     };
     const score = logLikelihood + logWeight;
@@ -75,21 +76,26 @@ export class Sampler {
 
   /** A forward pass that draws each suspect's doom on reaching it. */
   private drawDooms(passes: Passes) {
-    const { observations, dooms, beliefs, futures } = this;
-    const shares = this.parameters.doomShares;
+    const { observations, parameters, dooms, beliefs, futures } = this;
+    const shares = parameters.doomShares;
+    if (shares[SOUND] === 1) return { logLikelihood: passes.forward(beliefs), logWeight: 0, evidence: [] };
     passes.backward(futures);
     const evidenceOn = doomEvidence(observations, dooms, { passes, beliefs, futures });
-    const evidence: number[][] = [];
-    let logWeight = observations.cleared * Math.log(itemAt(shares, SOUND));
+    const evidence: Evidence[] = [];
+    let logWeight = 0;
 
-    const logLikelihood = passes.forward(beliefs, (suspect) => {
-      const fits = evidenceOn(suspect, shares);
-      const chances = normalised(fits.map((fit, doom) => fit * itemAt(shares, doom)));
+    const logLikelihood = passes.forward(beliefs, (index) => {
+      const suspect = itemAt(observations.suspects, index);
+      if (suspect.recovered && shares[PASSING] === 0) return;
+      const prior = priorOf(parameters, suspect);
+      const fits = evidenceOn(index, prior);
+      const chances = normalised(fits.map((fit, doom) => fit * itemAt(prior, doom)));
       const doom = pick(chances, this.random());
-      dooms[suspect] = doom;
-      logWeight += Math.log(itemAt(shares, doom) / itemAt(chances, doom));
-      evidence.push(fits);
+      dooms[index] = doom;
+      logWeight += Math.log(itemAt(prior, doom) / itemAt(chances, doom));
+      evidence.push({ suspect, fits });
     });
+    logWeight += (observations.visits - evidence.length) * Math.log(itemAt(shares, SOUND));
     return { logLikelihood, logWeight, evidence };
   }
 

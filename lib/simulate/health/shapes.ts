@@ -1,6 +1,7 @@
 import { clamp, itemAt, listOf, normalised, sum } from "../numbers";
 import type { Observations } from "./observations";
 import { FASTEST_RATE, INVALID, type Parameters, POISONED, SOUND } from "./parameters";
+import { type Clock, unitsPerAttempt } from "./passing";
 import { provenDooms } from "./sampler";
 
 // Starting guesses only. The record decides what each state comes to mean, and whether it is kept.
@@ -20,6 +21,8 @@ export const DEGRADED: Trouble = { failing: 0.4, shows: "any" };
 const ROOM = 0.02;
 /** The odds of success in the two halves of a split state start this many times above and below its own. */
 const GRADE = 1.7;
+/** The share of its stray failures that a leg keeps at first, when faults that pass are tried. */
+const LEFT_TO_THE_LEG = 0.1;
 
 function resultCounts({ results, seen }: Observations): number[] {
   const counts = listOf(results.length, () => 0);
@@ -48,31 +51,38 @@ function mixOf(observations: Observations, { failing, shows }: Trouble): number[
 }
 
 /** The share of dispatches that never succeeded on the leg, kept clear of none and of all. */
-function troubledShare({ suspects, cleared }: Observations): number {
-  return clamp((suspects.length + 0.5) / (suspects.length + cleared + 1), 0, 0.8);
+function troubledShare(observations: Observations): number {
+  return clamp((lostOn(observations) + 0.5) / (observations.visits + 1), 0, 0.8);
+}
+
+function lostOn({ suspects }: Observations): number {
+  return suspects.filter(({ recovered }) => !recovered).length;
 }
 
 /** A leg that is always the same, with half of its unexplained failures put down to their requests. */
 export function steady(observations: Observations): Parameters {
-  const { suspects, cleared, blamesRequest, retried } = observations;
+  const { visits, blamesRequest, retried } = observations;
   const counts = resultCounts(observations);
   const invalid = provenDooms(observations).filter((doom) => doom === INVALID).length;
-  const shares = [0, 0, 0];
-  shares[SOUND] = cleared + (suspects.length - invalid) / 2 + 1;
+  const unexplained = lostOn(observations) - invalid;
+  const shares = [0, 0, 0, 0];
+  shares[SOUND] = visits - invalid - unexplained / 2 + 1;
   shares[INVALID] = invalid;
   // Where nothing was ever retried, nothing can tell a poisoned request from bad luck.
   const tested = retried.some((count, result) => count > 0 && !blamesRequest[result]);
-  shares[POISONED] = tested ? (suspects.length - invalid) / 2 : 0;
+  shares[POISONED] = tested ? unexplained / 2 : 0;
 
   const failing = clamp(1 - itemAt(counts, 0) / sum(counts), ROOM, 0.8) / 4;
   return {
     rates: [[0]],
     mixes: [mixOf(observations, { failing, shows: "any" })],
     doomShares: normalised(shares),
+    passing: { clock: "attempts", rate: Math.LN2 },
     doomMixes: [
       counts.map(() => 0),
       normalised(counts.map((count, result) => (blamesRequest[result] ? count : 0))),
       mixOf(observations, { failing: 1, shows: "faults" }),
+      mixOf(observations, { failing: 1, shows: "any" }),
     ],
     masking: counts.map((_, result) => (result === 0 ? 0 : 0.5)),
   };
@@ -118,7 +128,24 @@ export function withGrades(base: Parameters, state: number): Parameters {
   };
 }
 
+/** The model with its poison put down to faults that pass, or else to the leg. */
 export function withoutPoison(base: Parameters): Parameters {
+  const [sound = 0, invalid = 0, poisoned = 0, passes = 0] = base.doomShares;
+  return {
+    ...base,
+    doomShares: passes > 0 ? [sound, invalid, 0, passes + poisoned] : [sound + poisoned, invalid, 0, 0],
+  };
+}
+
+/** The model with most of its poison, and of its healthy state's failures, put down to faults that pass. */
+export function withPassing(base: Parameters, { suspects }: Observations, clock: Clock): Parameters {
   const [sound = 0, invalid = 0, poisoned = 0] = base.doomShares;
-  return { ...base, doomShares: [sound + poisoned, invalid, 0] };
+  const healthy = itemAt(base.mixes, 0);
+  const strays = sound * clamp((1 - itemAt(healthy, 0)) * (1 - LEFT_TO_THE_LEG), ROOM, 0.8);
+  return {
+    ...base,
+    mixes: base.mixes.with(0, normalised(healthy.with(0, itemAt(healthy, 0) / LEFT_TO_THE_LEG))),
+    doomShares: [sound - strays, invalid, poisoned / 4, strays + (3 * poisoned) / 4],
+    passing: { clock, rate: Math.LN2 / unitsPerAttempt(clock, suspects) },
+  };
 }

@@ -52,8 +52,10 @@ function replay(walk: Walk, recorded: RecordedAttempt): void {
 }
 
 function draw(walk: Walk, { model }: Setting, luck: Luck, cutShort: Answer | undefined): Drawn {
-  const { dispatch, leg, nowMs: atMs, hold, legNotes: notes } = walk;
-  const attempt = { dispatch, ordinal: walk.ending.attempts, leg, atMs, hold, notes };
+  const { dispatch, leg, nowMs: atMs, hold, arrival, legNotes: notes } = walk;
+  const ordinal = walk.ending.attempts;
+  const age = { attempts: ordinal - arrival.attempts, ms: atMs - dispatch.atMs - arrival.ms };
+  const attempt = { dispatch, ordinal, age, leg, atMs, hold, notes };
   const drawn = cutShort ? { answer: cutShort, notes } : model.draw(attempt, luck);
   if (!wasCutShort(drawn.answer, walk.change)) return drawn;
   return { answer: leftToRun(walk, model.success(attempt, luck), luck), notes: drawn.notes | NOTE.longer_timeout };

@@ -3,6 +3,7 @@ import type { AttemptDecision, Moment, RetryState } from "@/lib/retry";
 import type { EvidenceKind } from "@/lib/wire/simulate";
 import type { Hold } from "../health/holds";
 import type { Luck } from "../health/leg-health";
+import type { Age } from "../health/passing";
 import type { Model } from "../model";
 import type { Notes } from "../notes";
 import { type Answer, type RecordedDispatch, SUCCESS } from "../record/types";
@@ -40,6 +41,8 @@ export interface Walk {
   latenciesKnown: boolean;
   /** The wait that `leg` last asked for. */
   hold: Hold | null;
+  /** When, and after how many attempts, it came to `leg`. Coming back to its first leg is no new arrival. */
+  arrival: Age;
   /** What has been assumed of all further attempts on `leg`. */
   legNotes: Notes;
   ending: Ending;
@@ -60,6 +63,7 @@ export interface Setting {
   mostAttempts: number;
 }
 
+const AT_THE_START: Age = { attempts: 0, ms: 0 };
 const NO_LEG: Leg = { provider: null, model: null };
 const NO_STATE: RetryState = { legs: [], legIndex: 0, retries: 0, passes: 0, attempts: 0, deadlineAtMs: null };
 const NO_ANSWER: Answer = { result: SUCCESS, latencyMs: null, retryAfterMs: null, cost: null, costIsWhole: false };
@@ -79,6 +83,7 @@ export function newWalk(dispatch: RecordedDispatch, change: Change, traced = fal
     answer: NO_ANSWER,
     latenciesKnown: true,
     hold: null,
+    arrival: AT_THE_START,
     legNotes: 0,
     ending: blankEnding(),
     lucky: false,
@@ -105,6 +110,8 @@ export function headFor(walk: Walk, { leg, reason, state }: Pick<Walk, "leg" | "
   if (leg !== walk.leg) {
     walk.hold = null;
     walk.legNotes = 0;
+    const { dispatch, ending, nowMs } = walk;
+    walk.arrival = leg === dispatch.firstLeg ? AT_THE_START : { attempts: ending.attempts, ms: nowMs - dispatch.atMs };
   }
   walk.leg = leg;
   walk.reason = reason;
