@@ -1,4 +1,4 @@
-import { and, type Column, eq, gte, inArray, isNull, lt, or, type SQL, sql } from "drizzle-orm";
+import { and, type Column, eq, gte, inArray, isNotNull, isNull, lt, or, type SQL, sql } from "drizzle-orm";
 import { attempts, dispatches } from "@/lib/db/schema";
 import type { AttemptFilterKey, DispatchFilterKey } from "@/lib/wire/filter";
 import type { Filter } from "./filter";
@@ -47,20 +47,28 @@ export function tagValue(tags: Column, key: string): SQL {
   return sql`nullif(${tags} ->> ${key}::text, '')`;
 }
 
+/** Written as containment, which the index on tags serves. */
+export function tagged(tags: Column, key: string, wanted: readonly string[]): SQL | undefined {
+  const holds = (value: string) => sql`${tags} @> ${JSON.stringify({ [key]: value })}::text::jsonb`;
+  return or(...wanted.map((value) => (value === "" ? isNull(tagValue(tags, key)) : holds(value))));
+}
+
 /** The project, and the filter's conditions on the dispatch itself. */
 export function dispatchCondition({ projectId, filter }: Scope): SQL {
   return all(
     eq(dispatches.projectId, projectId),
     ...withinRange(dispatches.startedAt, filter),
     ...matchingEach(DISPATCH_COLUMNS, filter.dispatch),
-    ...filter.tags.map(([key, values]) => matching(tagValue(dispatches.tags, key), values)),
+    ...filter.tags.map(([key, values]) => tagged(dispatches.tags, key, values)),
   );
 }
 
 /** The filter's conditions on one attempt, or undefined if it has none. */
 export function attemptCondition({ attempt }: Filter): SQL | undefined {
   const searches = attempt.q?.map((text) => sql`strpos(lower(${attempts.error}), lower(${text}::text)) > 0`) ?? [];
-  return and(...matchingEach(ATTEMPT_COLUMNS, attempt), or(...searches));
+  // This follows from the sequel's having a value, but Postgres needs it said to use the index.
+  const wasAskedToWait = attempt.wait?.every(Boolean) ? isNotNull(attempts.retryAfterMs) : undefined;
+  return and(wasAskedToWait, ...matchingEach(ATTEMPT_COLUMNS, attempt), or(...searches));
 }
 
 /** The dispatches that a scope selects: those that match, and have an attempt that does. */

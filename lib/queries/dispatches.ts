@@ -1,4 +1,4 @@
-import { and, asc, eq, type SQL } from "drizzle-orm";
+import { and, asc, eq, getTableColumns, type SQL, sql } from "drizzle-orm";
 import { fromAttemptRow, type PricedAttempt } from "@/lib/db/attempt-rows";
 import { isAnyOf } from "@/lib/db/bulk";
 import { type Database, readTogether } from "@/lib/db/database";
@@ -7,40 +7,36 @@ import type { Dispatch } from "@/lib/ledger/dispatch";
 import { storable } from "@/lib/sources/text";
 import type { DispatchOrder } from "@/lib/wire/dispatch";
 import { attemptCondition, selectedDispatches } from "./conditions";
-import type { Position } from "./cursor";
-import { orderingOf } from "./dispatch-order";
+import { keysetOf } from "./dispatch-order";
+import { beyond, orderOf, type Page, type PageRequest, pageOf, scan } from "./keyset";
 import type { Scope } from "./scope";
 
 export interface PricedDispatch extends Dispatch {
   attempts: PricedAttempt[];
 }
 
-export interface PageRequest {
-  order: DispatchOrder;
-  limit: number;
-  after?: Position | undefined;
-}
+const {
+  projectId,
+  digest,
+  groupKey,
+  receivedAt,
+  attemptCount,
+  totalUsd,
+  spanMs,
+  waitedMs,
+  changedLeg,
+  ...DISPATCH_COLUMNS
+} = getTableColumns(dispatches);
 
-export interface Page {
-  rows: PricedDispatch[];
-  /** Null on the last page. */
-  next: Position | null;
-}
+type DispatchRequest = PageRequest<DispatchOrder>;
 
-const SCAN_PAGE_SIZE = 1000;
-
-export function listDispatches(db: Database, scope: Scope, request: PageRequest): Promise<Page> {
+export function listDispatches(db: Database, scope: Scope, request: DispatchRequest): Promise<Page<PricedDispatch>> {
   return load(db, scope.projectId, selectedDispatches(scope), request);
 }
 
-/** Every selected dispatch, oldest first. Between pages the connection is free for others. */
-export async function* eachPage(db: Database, scope: Scope): AsyncGenerator<PricedDispatch[]> {
-  let after: Position | undefined;
-  do {
-    const page = await listDispatches(db, scope, { order: "oldest", limit: SCAN_PAGE_SIZE, after });
-    yield page.rows;
-    after = page.next ?? undefined;
-  } while (after);
+/** Every selected dispatch, oldest first. */
+export function eachPage(db: Database, scope: Scope): AsyncGenerator<PricedDispatch[]> {
+  return scan((request) => listDispatches(db, scope, request));
 }
 
 export async function findDispatch(db: Database, projectId: number, id: string): Promise<PricedDispatch | null> {
@@ -64,33 +60,17 @@ export async function matchingAttempts(
   return (dispatchId, ordinal) => matches.has(`${ordinal}/${dispatchId}`);
 }
 
-function load(db: Database, projectId: number, where: SQL, { order, limit, after }: PageRequest): Promise<Page> {
-  const ordering = orderingOf(order);
+function load(db: Database, projectId: number, where: SQL, request: DispatchRequest): Promise<Page<PricedDispatch>> {
+  const keyset = keysetOf(request.order);
   return readTogether(db, async (tx) => {
     const found = await tx
-      .select({ row: dispatches, rank: ordering.rank })
+      .select({ ...DISPATCH_COLUMNS, rank: sql<number | null>`${keyset.rank ?? sql`null`}` })
       .from(dispatches)
-      .where(and(eq(dispatches.projectId, projectId), where, after && ordering.beyond(after)))
-      .orderBy(...ordering.keys)
-      .limit(limit + 1);
-    const last = found.length > limit ? found[limit - 1] : undefined;
-    const next = last ? { at: last.row.startedAt, id: last.row.id, rank: last.rank } : null;
-
-    const byId = new Map<string, PricedDispatch>();
-    for (const { row } of found.slice(0, limit)) {
-      const {
-        projectId: _project,
-        digest,
-        groupKey,
-        receivedAt,
-        attemptCount,
-        totalUsd,
-        spanMs,
-        waitedMs,
-        ...dispatch
-      } = row;
-      byId.set(dispatch.id, { ...dispatch, attempts: [] });
-    }
+      .where(and(eq(dispatches.projectId, projectId), where, beyond(keyset, request.after)))
+      .orderBy(...orderOf(keyset))
+      .limit(request.limit + 1);
+    const { rows, next } = pageOf(found, request.limit, ({ startedAt, id, rank }) => ({ at: startedAt, id, rank }));
+    const byId = new Map(rows.map(({ rank, ...row }): [string, PricedDispatch] => [row.id, { ...row, attempts: [] }]));
 
     const attemptRows = await tx
       .select({ row: attempts, rate: rates.rate })

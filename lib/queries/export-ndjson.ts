@@ -10,7 +10,7 @@ import type { Scope } from "./scope";
 export async function* exportNdjson(db: Database, scope: Scope): AsyncGenerator<string> {
   const asLines = (records: readonly object[]) => records.map((record) => `${JSON.stringify(record)}\n`).join("");
   for await (const page of eachPage(db, scope)) yield asLines(page.map(asReceipt));
-  for await (const page of eachEventPage(db, scope)) yield asLines(page.map(asEventRecord));
+  for await (const page of eachEventPage(db, scope)) if (page.length > 0) yield asLines(page.map(asEventRecord));
 }
 
 function asReceipt(dispatch: PricedDispatch): object {

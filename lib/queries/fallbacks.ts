@@ -8,28 +8,24 @@ import type { Scope } from "./scope";
 
 /** Each move from one leg to another within the selected dispatches. Going back for a new pass is not one. */
 export async function fallbacks(db: Database, scope: Scope): Promise<FallbackRow[]> {
+  // A stay is a run of attempts on one leg. It ends with the attempt before the next stay, or with the dispatch.
   const rows = await db.execute<FallbackRow & Record<string, unknown>>(sql`
-    with steps as (
-      select dispatch_id, ordinal, outcome, reason, settlement,
-        jsonb_build_object('provider', provider, 'model', leg_model) as leg
-      from ${dispatches} join ${attempts} on ${OF_DISPATCH}
-      where ${selectedDispatches(scope)} and attempt_count > 1
-    ), neighbours as (
-      select *, lag(leg) over in_order as previous_leg, lead(leg) over in_order as next_leg
-      from steps window in_order as (partition by dispatch_id order by ordinal)
-    ), stays as (
-      select *, min(ordinal) filter (where next_leg is distinct from leg)
-        over (partition by dispatch_id order by ordinal desc) as last_ordinal
-      from neighbours
-    )
-    select arrival.previous_leg as "from", arrival.leg as "to", count(*)::int as fallbacks,
-      ${countsOf(sql`last.settlement`, SETTLEMENTS)} as ended,
-      ${countsOf(sql`arrival.outcome`, OUTCOMES)} as outcomes
-    from stays as arrival
-    join ${attempts} as last
-      on last.project_id = ${scope.projectId} and last.dispatch_id = arrival.dispatch_id and last.ordinal = arrival.last_ordinal
-    where arrival.previous_leg <> arrival.leg and arrival.reason <> 'endurance_retry'
-    group by 1, 2
+    select jsonb_build_object('provider', left_provider, 'model', left_model) as "from",
+      jsonb_build_object('provider', provider, 'model', leg_model) as "to", count(*)::int as fallbacks,
+      ${countsOf(sql`ended`, SETTLEMENTS)} as ended, ${countsOf(sql`outcome`, OUTCOMES)} as outcomes
+    from ${dispatches}, lateral (
+      select *, lead(left_settlement, 1, last_settlement) over (order by ordinal) as ended
+      from (
+        select ordinal, reason, provider, leg_model,
+          lag(provider) over in_order as left_provider, lag(leg_model) over in_order as left_model,
+          lag(settlement) over in_order as left_settlement, last_value(settlement) over in_order as last_settlement
+        from ${attempts} where ${OF_DISPATCH}
+        window in_order as (order by ordinal rows between unbounded preceding and unbounded following)
+      ) as steps
+      where left_settlement is not null and (provider, leg_model) is distinct from (left_provider, left_model)
+    ) as stays
+    where ${selectedDispatches(scope)} and changed_leg and reason <> 'endurance_retry'
+    group by left_provider, left_model, provider, leg_model
     order by 3 desc, 1, 2`);
   return [...rows];
 }

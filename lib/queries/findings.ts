@@ -3,8 +3,10 @@ import { findingsIn } from "@/lib/findings/findings";
 import { type FilterInput, TAG_PREFIX } from "@/lib/wire/filter";
 import type { Finding, FindingsReply } from "@/lib/wire/finding";
 import { formatInstant } from "@/lib/wire/instant";
-import { listDispatches, type Page, type PricedDispatch } from "./dispatches";
+import { listDispatches, type PricedDispatch } from "./dispatches";
 import type { Filter } from "./filter";
+import { remembered } from "./findings-memo";
+import type { Page } from "./keyset";
 import type { Scope } from "./scope";
 
 export const MOST_DISPATCHES = 20_000;
@@ -12,10 +14,15 @@ const MOST_ATTEMPTS = 100_000;
 /** Each page is a transaction of its own, so others get the embedded database's one connection in between. */
 const PAGE_SIZE = 500;
 
-export async function findings(db: Database, scope: Scope, limit = MOST_DISPATCHES): Promise<FindingsReply> {
+export function findings(db: Database, scope: Scope, limit = MOST_DISPATCHES): Promise<FindingsReply> {
+  const filter = blindToResults(scope.filter);
+  const wider = filter && { ...scope, filter };
+  return remembered(db, wider ? [scope, wider] : [scope], limit, () => find(db, scope, wider, limit));
+}
+
+async function find(db: Database, scope: Scope, wider: Scope | null, limit: number): Promise<FindingsReply> {
   const { dispatches, truncated } = await newest(db, scope, limit);
-  const wider = dispatches.length > 0 ? blindToResults(scope.filter) : null;
-  const backdrop = wider ? await newest(db, { ...scope, filter: wider }, limit) : { dispatches, truncated };
+  const backdrop = wider && dispatches.length > 0 ? await newest(db, wider, limit) : { dispatches, truncated };
 
   // Where the backdrop ends first, older dispatches would be judged by some rules and not by others.
   const oldestMs = backdrop.truncated ? backdrop.dispatches.at(-1)?.startedAt : undefined;
@@ -31,10 +38,14 @@ export async function findings(db: Database, scope: Scope, limit = MOST_DISPATCH
 async function newest(db: Database, scope: Scope, limit: number) {
   const dispatches: PricedDispatch[] = [];
   let attempts = 0;
-  let next: Page["next"] = null;
+  let next: Page<PricedDispatch>["next"] = null;
   do {
     const size = Math.min(PAGE_SIZE, limit - dispatches.length);
-    const page: Page = await listDispatches(db, scope, { order: "newest", limit: size, after: next ?? undefined });
+    const page: Page<PricedDispatch> = await listDispatches(db, scope, {
+      order: "newest",
+      limit: size,
+      after: next ?? undefined,
+    });
     dispatches.push(...page.rows);
     attempts += page.rows.reduce((sum, row) => sum + row.attempts.length, 0);
     next = page.next;

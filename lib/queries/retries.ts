@@ -1,33 +1,38 @@
 import { and, type SQL, sql } from "drizzle-orm";
-import { type Database, readTogether } from "@/lib/db/database";
+import type { Database } from "@/lib/db/database";
 import { attempts, dispatches } from "@/lib/db/schema";
 import type { LegStopRow, ReachRow, RetriesReply, Sequel, WaitRow } from "@/lib/wire/retries";
+import type { BreakdownRow } from "@/lib/wire/totals";
+import { breakdown } from "./breakdown";
 import { attemptCondition, dispatchCondition, OF_DISPATCH, SEQUEL, selectedDispatches } from "./conditions";
 import type { Scope } from "./scope";
 
 type WaitCount = Omit<WaitRow, "too_soon"> & { sequel: Sequel };
 
-export function retries(db: Database, scope: Scope): Promise<RetriesReply> {
-  return readTogether(db, async (tx) => ({
-    reach: await reach(tx, scope),
-    stops_by_leg: await stopsByLeg(tx, scope),
-    waits: await waits(tx, scope),
-  }));
+export async function retries(db: Database, scope: Scope): Promise<RetriesReply> {
+  return {
+    reach: reachIn(await breakdown(db, scope, "attempts")),
+    stops_by_leg: await stopsByLeg(db, scope),
+    waits: await waits(db, scope),
+  };
 }
 
-async function reach(tx: Database, scope: Scope): Promise<ReachRow[]> {
-  const rows = await tx.execute<ReachRow & Record<string, unknown>>(sql`
-    select ordinal + 1 as attempt, count(*)::int as reached,
-      count(*) filter (where ordinal = attempt_count - 1 and outcome = 'ok')::int as answered,
-      count(*) filter (where ordinal = attempt_count - 1 and stop is not null)::int as stopped
-    from ${dispatches} join ${attempts} on ${OF_DISPATCH}
-    where ${selectedDispatches(scope)}
-    group by ordinal order by ordinal`);
-  return [...rows];
+/** A dispatch of n attempts reached each of the first n, and ended on the last. */
+function reachIn(groups: readonly BreakdownRow[]): ReachRow[] {
+  const byLength = new Map(groups.map((group) => [Number(group.key.attempts), group]));
+  const rows: ReachRow[] = [];
+  let reached = 0;
+  for (let attempt = Math.max(0, ...byLength.keys()); attempt > 0; attempt -= 1) {
+    const ended = byLength.get(attempt);
+    const stopped = Object.values(ended?.stops ?? {}).reduce((sum, count) => sum + count, 0);
+    reached += ended?.dispatches ?? 0;
+    rows.push({ attempt, reached, answered: ended?.outcomes.ok ?? 0, stopped });
+  }
+  return rows.reverse();
 }
 
-async function stopsByLeg(tx: Database, scope: Scope): Promise<LegStopRow[]> {
-  const rows = await tx.execute<LegStopRow & Record<string, unknown>>(sql`
+async function stopsByLeg(db: Database, scope: Scope): Promise<LegStopRow[]> {
+  const rows = await db.execute<LegStopRow & Record<string, unknown>>(sql`
     select jsonb_build_object('provider', provider, 'model', leg_model) as leg,
       stop, stop_basis as basis, count(*)::int as dispatches
     from ${dispatches} left join ${attempts} on ${OF_DISPATCH} and ordinal = attempt_count - 1
@@ -37,8 +42,8 @@ async function stopsByLeg(tx: Database, scope: Scope): Promise<LegStopRow[]> {
   return [...rows];
 }
 
-async function waits(tx: Database, scope: Scope): Promise<RetriesReply["waits"]> {
-  const counts = await tx.execute<WaitCount>(sql`
+async function waits(db: Database, scope: Scope): Promise<RetriesReply["waits"]> {
+  const counts = await db.execute<WaitCount>(sql`
     select ${twoDigits(sql`attempts.retry_after_ms`)} as requested_ms, ${twoDigits(sql`attempts.delay_ms`)} as actual_ms,
       ${SEQUEL} as sequel,
       count(*)::int as count

@@ -30,10 +30,22 @@ export async function measureExport({ large, print }) {
   }
   if (lines !== records) throw new Error(`The export has ${lines} lines for ${records} records.`);
 
-  const [early, late] = [megabytes.slice(0, SAMPLES / 4), megabytes.slice(-SAMPLES / 4)].map((part) => Math.max(...part));
+  const [early, late] = [megabytes.slice(0, SAMPLES / 4), megabytes.slice(-SAMPLES / 4)].map((part) =>
+    Math.max(...part),
+  );
   const [before, peak] = [stalled.before / MEGABYTE, stalled.peak / MEGABYTE];
   print.heading("An export of everything");
   print.figure("Records exported", { value: perSecond(records, began + STALL_MS), unit: "/s" });
-  print.compare("Memory in its last quarter, against its first", { value: late, baseline: early, unit: "MB", atMost: 1.25 });
-  print.compare("Memory while the reader stalls, against before", { value: peak, baseline: before, unit: "MB", atMost: 1.25 });
+  print.compare("Memory in its last quarter, against its first", {
+    value: late,
+    baseline: early,
+    unit: "MB",
+    atMost: 1.25,
+  });
+  print.compare("Memory while the reader stalls, against before", {
+    value: peak,
+    baseline: before,
+    unit: "MB",
+    atMost: 1.25,
+  });
 }

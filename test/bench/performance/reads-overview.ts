@@ -36,7 +36,10 @@ function questions(range) {
 
 /** Throws unless two replies are the same but for their percentiles, and gives the largest error among those. */
 function percentileError(rolled, exact) {
-  const taken = (reply, into) => JSON.parse(JSON.stringify(reply), (key, value) => (/^p\d\d$/.test(key) && value !== null ? into.push(value) : value));
+  const taken = (reply, into) =>
+    JSON.parse(JSON.stringify(reply), (key, value) =>
+      /^p\d\d$/.test(key) && value !== null ? into.push(value) : value,
+    );
   const [estimates, truths] = [[], []];
   deepStrictEqual(taken(rolled, estimates), taken(exact, truths));
   return Math.max(0, ...truths.map((truth, index) => Math.abs(estimates[index] - truth) / truth));
@@ -61,7 +64,11 @@ export async function measureOverview({ small, large, print, ...range }) {
   for (const { label, largeMs, rowsMs } of measured) {
     print.compare(label, { value: largeMs, baseline: rowsMs, unit: "ms", ratio: rowsMs / largeMs, atLeast: 20 });
   }
-  print.figure("Worst percentile's error; all else is equal", { value: 100 * Math.max(...errors), unit: "%", atMost: 5 });
+  print.figure("Worst percentile's error; all else is equal", {
+    value: 100 * Math.max(...errors),
+    unit: "%",
+    atMost: 5,
+  });
   print.heading(`The same at ${rounded(large.dispatches)}, against ${rounded(small.dispatches)}`);
   for (const { label, largeMs, smallMs } of measured) {
     print.compare(`${label}, by size`, { value: largeMs, baseline: smallMs, unit: "ms", atMost: 2 });
@@ -72,7 +79,11 @@ export async function measureOverview({ small, large, print, ...range }) {
 export async function measureUnderIngest({ large, topRate, whileIngesting, print, ...range }) {
   async function p95Ms() {
     const times = [];
-    for (const endsAt = performance.now() + 1000 * WATCH.seconds; performance.now() < endsAt; await sleep(WATCH.pauseMs)) {
+    for (
+      const endsAt = performance.now() + 1000 * WATCH.seconds;
+      performance.now() < endsAt;
+      await sleep(WATCH.pauseMs)
+    ) {
       times.push(await totalMs(large, overview(range)));
     }
     return percentile(times, 0.95);

@@ -99,6 +99,7 @@ export async function measureDeepPages({ large, print, ...range }) {
   }
 
   print.heading(`A page ${100 * DEPTH}% of the way down, against the first`);
-  for (const order of DISPATCH_ORDERS) await compare(`Deep page: ${order}`, "dispatches", { order }, await deepCursor(large, order));
+  for (const order of DISPATCH_ORDERS)
+    await compare(`Deep page: ${order}`, "dispatches", { order }, await deepCursor(large, order));
   await compare("Deep page: newest sessions", "sessions", { limit: 20 }, await deepCursor(large, "newest"));
 }

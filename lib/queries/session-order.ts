@@ -1,0 +1,92 @@
+import { type SQL, sql } from "drizzle-orm";
+import type { Database } from "@/lib/db/database";
+import { dispatches, events } from "@/lib/db/schema";
+import { formatInstant } from "@/lib/wire/instant";
+import { LIMIT_EVENTS, type SessionOrder } from "@/lib/wire/session";
+import { selectedDispatches } from "./conditions";
+import type { Position } from "./cursor";
+import { selectedEvents } from "./events";
+import { type Page, type PageRequest, pageOf, rankAt } from "./keyset";
+import type { Scope } from "./scope";
+
+export interface SessionRequest extends PageRequest<SessionOrder> {
+  /** Only those that hit a limit. */
+  limited: boolean;
+}
+
+type Found = { id: string; last_at: string; rank: number | null };
+
+/** An unknown cost ranks below a known zero. */
+const RANKS: Record<Exclude<SessionOrder, "newest">, SQL> = {
+  costliest: sql`coalesce(sum(total_usd), -1)`,
+  most_failed: sql`count(*) filter (where outcome = 'failed')`,
+  most_dispatches: sql`count(outcome)`,
+  most_limits: sql`count(event)`,
+};
+
+/** The walk starts with this many dispatches for each session that is wanted, and widens until the page is full. */
+const STRETCH = { dispatchesEach: 64, growth: 8 };
+
+/** The selected dispatches and limit events that name a session, as one table. */
+export function activityIn(scope: Scope, limited = false): SQL {
+  const limits = sql`${events} where ${selectedEvents(scope, LIMIT_EVENTS)} and session_id is not null`;
+  const wanted = limited ? sql`in (select session_id from ${limits})` : sql`is not null`;
+  return sql`(
+    select session_id, runtime, started_at as at, outcome, total_usd, null::text as event
+    from ${dispatches} where ${selectedDispatches(scope)} and session_id ${wanted}
+    union all
+    select session_id, runtime, at, null::text, null::numeric(38, 12), event from ${limits})`;
+}
+
+/** By rank if there is one, then by the time of the last activity, both falling, and then by id. */
+export async function sessionsInOrder(db: Database, scope: Scope, request: SessionRequest): Promise<Page<Position>> {
+  const { order, limit } = request;
+  const found = order === "newest" ? await newest(db, scope, request) : await ranked(db, scope, RANKS[order], request);
+  const positions = found.map(({ id, last_at, rank }) => ({ id, at: Date.parse(last_at), rank }));
+  return pageOf(positions, limit, (position) => position);
+}
+
+/** A rank depends on all of a session's rows, so this reads every selected dispatch. */
+function ranked(db: Database, scope: Scope, rank: SQL, { limit, limited, after }: SessionRequest): Promise<Found[]> {
+  const follows = after && sql`rank < ${rankAt(after)} or rank = ${rankAt(after)} and ${endsBefore(after)}`;
+  return db.execute<Found>(sql`
+    select * from (
+      select session_id as id, max(at) as last_at, (${rank})::float8 as rank
+      from ${activityIn(scope, limited)} as activity group by session_id
+    ) as sessions
+    where ${follows ?? sql`true`}
+    order by rank desc, last_at desc, id limit ${limit + 1}`);
+}
+
+/** Reads back in time from the cursor. A session that has a later row was on an earlier page. */
+async function newest(db: Database, scope: Scope, { limit, limited, after }: SessionRequest): Promise<Found[]> {
+  const upToCursor = after ? sql`at <= ${instant(after.at)}` : sql`true`;
+  const isNew =
+    after &&
+    sql`${endsBefore(after)} and (
+      select true from ${activityIn(scope)} as later
+      where later.session_id = sessions.id and later.at > ${instant(after.at)} limit 1) is null`;
+
+  for (let stretch = STRETCH.dispatchesEach * (limit + 1); ; stretch *= STRETCH.growth) {
+    const [edge] = await db.execute<{ at: string }>(sql`
+      select at from ${activityIn(scope, limited)} as activity
+      where ${upToCursor} order by at desc offset ${stretch} limit 1`);
+    const found = await db.execute<Found>(sql`
+      select *, null as rank from (
+        select session_id as id, max(at) as last_at from ${activityIn(scope, limited)} as activity
+        where ${upToCursor} and ${edge ? sql`at >= ${instant(Date.parse(edge.at))}` : sql`true`}
+        group by session_id order by 2 desc, 1 offset 0
+      ) as sessions
+      where ${isNew ?? sql`true`}
+      order by last_at desc, id limit ${limit + 1}`);
+    if (!edge || found.length > limit) return found;
+  }
+}
+
+function endsBefore({ at, id }: Position): SQL {
+  return sql`(last_at < ${instant(at)} or last_at = ${instant(at)} and id > ${id})`;
+}
+
+function instant(ms: number): SQL {
+  return sql`${formatInstant(ms)}::timestamptz`;
+}
