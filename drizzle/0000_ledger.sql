@@ -168,7 +168,6 @@ CREATE TABLE "rollup_changes" (
 	"project_id" integer NOT NULL,
 	"id" bigint GENERATED ALWAYS AS IDENTITY (sequence name "rollup_changes_id_seq" INCREMENT BY 1 MINVALUE 1 MAXVALUE 9223372036854775807 START WITH 1 CACHE 1),
 	"sign" smallint NOT NULL,
-	"dispatches" integer NOT NULL,
 	"facts" text NOT NULL,
 	CONSTRAINT "rollup_changes_project_id_id_pk" PRIMARY KEY("project_id","id")
 );
@@ -179,7 +178,7 @@ CREATE TABLE "rollups" (
 	"span" smallint NOT NULL,
 	"start" integer NOT NULL,
 	"cells" text,
-	CONSTRAINT "rollups_project_id_view_span_start_pk" PRIMARY KEY("project_id","view","span","start")
+	CONSTRAINT "rollups_project_id_span_start_view_pk" PRIMARY KEY("project_id","span","start","view")
 );
 --> statement-breakpoint
 ALTER TABLE "attempts" ADD CONSTRAINT "attempts_dispatch" FOREIGN KEY ("project_id","dispatch_id") REFERENCES "public"."dispatches"("project_id","id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint

@@ -1,6 +1,6 @@
 import { promisify } from "node:util";
 import { gzip } from "node:zlib";
-import { and, asc, eq, getTableName, isNotNull, sql } from "drizzle-orm";
+import { and, asc, eq, getTableColumns, getTableName, isNotNull, sql } from "drizzle-orm";
 import type { PgTable } from "drizzle-orm/pg-core";
 import { type Database, readTogether } from "@/lib/db/database";
 import { PROJECT_TABLES } from "@/lib/db/project-tables";
@@ -41,9 +41,12 @@ async function* linesOf(tx: Database, only: number | null): AsyncGenerator<strin
 }
 
 async function* pagesOf(tx: Database, table: PgTable, projectId: number): AsyncGenerator<string[]> {
+  // Such rows are numbered anew when they are restored, and must keep their order.
+  const isNumbered = Object.values(getTableColumns(table)).some((column) => column.generatedIdentity);
   await tx.execute(sql`
     declare backup no scroll cursor for
-    select (to_jsonb(stored) - 'project_id')::text as row from ${table} as stored where project_id = ${projectId}`);
+    select (to_jsonb(stored) - 'project_id')::text as row from ${table} as stored where project_id = ${projectId}
+    ${isNumbered ? sql`order by id` : sql``}`);
   let [page, characters]: [string[], number] = [[], 0];
   for (let more = true; more; ) {
     const fetched = await tx.execute<{ row: string }>(sql.raw(`fetch ${PAGE_ROWS} from backup`));

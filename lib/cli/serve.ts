@@ -7,6 +7,7 @@ import { watchReplica } from "@/lib/db/replica";
 import { frontDoor } from "@/lib/http/front-door";
 import { loadDemo } from "@/lib/ingest/demo";
 import { log } from "@/lib/log";
+import { startFolding } from "@/lib/rollups/folding";
 import { startChores } from "@/lib/upkeep/chores";
 import { DEMO_PROJECT } from "@/lib/wire/project";
 import { listen } from "./listen";
@@ -43,9 +44,9 @@ export async function serve(installation: Installation, options: ServeOptions): 
   const db = databaseOn(database.client);
   serveFrom(database.client);
   const stopWatching = replica && (await watchReplica(replica.client));
-  const stopChores = startChores(db);
+  const [stopChores, stopFolding] = [startChores(db), startFolding(db)];
   onShutdown(async () => {
-    await Promise.all([listening.close(), stopChores()]);
+    await Promise.all([listening.close(), stopChores(), stopFolding()]);
     stopWatching?.();
     await Promise.all([database.close(), replica?.close()]);
   });

@@ -6,6 +6,7 @@ import type { Database } from "./database";
 // The first key is the project, or 0 for none. The second is a stripe of names, or one of these.
 const PROJECT = -1;
 const MIGRATIONS = -2;
+const ROLLUPS = -3;
 
 /** Sessions share locks, so that a batch of any size fits in Postgres's lock table. */
 const STRIPES = 128;
@@ -29,6 +30,12 @@ export async function lockSessions(tx: Database, projectId: number, sessionIds: 
       from unnest(${textArray(sessionIds)}) as session_id
       order by stripe
     ) as stripes`);
+}
+
+/** False if another transaction has it. */
+export async function tryLockRollups(tx: Database, projectId: number): Promise<boolean> {
+  const taken = await tx.execute(sql`select where pg_try_advisory_xact_lock(${projectId}::int, ${ROLLUPS}::int)`);
+  return taken.length > 0;
 }
 
 export async function lockGuesser(tx: Database, guesser: string): Promise<void> {

@@ -296,7 +296,7 @@ export const rollups = pgTable(
     /** Null where they grew too many to keep, so that the rows must be read. */
     cells: text("cells"),
   },
-  (table) => [primaryKey({ columns: [table.projectId, table.view, table.span, table.start] })],
+  (table) => [primaryKey({ columns: [table.projectId, table.span, table.start, table.view] })],
 );
 
 /** Dispatches that were added or removed, and have yet to be folded into the rollups. */
@@ -306,7 +306,6 @@ export const rollupChanges = pgTable(
     projectId: projectId(),
     id: bigint("id", { mode: "number" }).notNull().generatedAlwaysAsIdentity(),
     sign: smallint("sign").$type<1 | -1>().notNull(),
-    dispatches: integer("dispatches").notNull(),
     facts: text("facts").notNull(),
   },
   (table) => [primaryKey({ columns: [table.projectId, table.id] })],

@@ -28,7 +28,8 @@ export async function readScope<Op extends Operation & { filter: true }>(
   const [own, rest] = partition(query, (key) => Object.hasOwn(operation.options ?? {}, key));
   const options = ownOptions(own, operation);
   const filter = parseFilter(Object.fromEntries([...rest.keys()].map((key) => [key, rest.getAll(key)])));
-  return { scope: await scopeOf(db, project, filter), options };
+  const fromRows = "from_rows" in options && options.from_rows === true;
+  return { scope: { ...(await scopeOf(db, project, filter)), fromRows }, options };
 }
 
 /** What an ingest request's query gives the records that lack it. */

@@ -1,21 +1,21 @@
-import { and, sql } from "drizzle-orm";
 import type { Database } from "@/lib/db/database";
-import { attempts, dispatches } from "@/lib/db/schema";
+import type { Domain } from "@/lib/ledger/words";
 import type { DomainsRow } from "@/lib/wire/domains";
-import { attemptCondition, dispatchCondition, OF_DISPATCH } from "./conditions";
+import { figuresBy } from "./figures";
 import type { Scope } from "./scope";
 
 export async function domains(db: Database, scope: Scope): Promise<DomainsRow[]> {
-  const rows = await db.execute<DomainsRow & Record<string, unknown>>(sql`
-    select jsonb_build_object('provider', provider, 'model', leg_model) as leg,
-      sum(count)::int as attempts, jsonb_object_agg(domain, count) as domains
-    from (
-      select provider, leg_model, domain, count(*)::int as count
-      from ${dispatches} join ${attempts} on ${OF_DISPATCH}
-      where ${and(dispatchCondition(scope), attemptCondition(scope.filter))} and domain is not null
-      group by provider, leg_model, domain
-    ) as counted
-    group by provider, leg_model
-    order by 2 desc, provider, leg_model`);
-  return [...rows];
+  const groups = await figuresBy(db, scope, ["provider", "model", "domain"]);
+  groups.sort((a, b) => JSON.stringify(a.key).localeCompare(JSON.stringify(b.key)));
+  const byLeg = new Map<string, DomainsRow>();
+  for (const { key, totals } of groups) {
+    const [provider, model, domain] = key as [string | null, string | null, Domain | null];
+    if (domain === null) continue;
+    const name = JSON.stringify([provider, model]);
+    const row: DomainsRow = byLeg.get(name) ?? { leg: { provider, model }, attempts: 0, domains: {} };
+    byLeg.set(name, row);
+    row.attempts += totals.attempts;
+    row.domains[domain] = totals.attempts;
+  }
+  return [...byLeg.values()].sort((a, b) => b.attempts - a.attempts);
 }

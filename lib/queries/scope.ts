@@ -6,6 +6,8 @@ import type { Filter } from "./filter";
 export interface Scope {
   projectId: number;
   filter: Filter;
+  /** Pass the rollups by. */
+  fromRows?: boolean;
 }
 
 export async function scopeOf(db: Database, project: string, filter: Filter): Promise<Scope> {

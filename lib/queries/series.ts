@@ -3,10 +3,13 @@ import type { Database } from "@/lib/db/database";
 import { errorCodeOf } from "@/lib/db/errors";
 import { dispatches } from "@/lib/db/schema";
 import { LegworkError } from "@/lib/errors";
+import { QUARTER_MS, type Stretch } from "@/lib/rollups/buckets";
+import { type Period, rolledUp } from "@/lib/rollups/read";
 import { shown } from "@/lib/sources/validate";
 import { formatInstant } from "@/lib/wire/instant";
 import type { KeyedSeriesRow, SeriesBucket, SeriesRow } from "@/lib/wire/totals";
-import { groupingBy, namedKey } from "./breakdown";
+import { namedKey } from "./breakdown";
+import { dimensionsOf, groupingOf } from "./figures";
 import type { Filter } from "./filter";
 import type { Scope } from "./scope";
 import { totalsBy } from "./totals";
@@ -24,14 +27,15 @@ const BUCKETS = {
   most: 20_000,
   refusal: "The series would have over 20,000 buckets; choose a longer bucket or a shorter range.",
 };
+/** Past this, listing the quarter hours takes longer than the rollups save. */
+const LONGEST_ROLLED_MS = 2000 * BUCKET_MS.day;
 const INVALID_PARAMETER = "22023";
 
 /** Totals over time, by each dispatch's start, oldest first. Hours and days are those of the time zone. */
 export function series(db: Database, scope: Scope, options: SeriesOptions): Promise<SeriesRow[]> {
   return inZone(options.tz, async () => {
     const empty = options.fill ? await bucketsIn(db, scope.filter, options) : [];
-    const values = [startOf(dispatches.startedAt, options)];
-    const groups = await totalsBy(db, scope, { of: "dispatch", values }, BUCKETS);
+    const groups = await overTime(db, scope, options, []);
     const byStart = new Map([
       ...empty.map((startMs) => [startMs, totalsFrom([])] as const),
       ...groups.map(({ key, totals }) => [Number(key[0]), totals] as const),
@@ -43,9 +47,8 @@ export function series(db: Database, scope: Scope, options: SeriesOptions): Prom
 /** The same, with a row for each value of `by` in each bucket. */
 export function seriesBy(db: Database, scope: Scope, options: SeriesOptions, by: string): Promise<KeyedSeriesRow[]> {
   if (options.fill) throw new LegworkError("invalid", "fill: cannot be used together with by.");
-  const { of, values } = groupingBy(by);
   return inZone(options.tz, async () => {
-    const groups = await totalsBy(db, scope, { of, values: [startOf(dispatches.startedAt, options), ...values] });
+    const groups = await overTime(db, scope, options, dimensionsOf(by));
     groups.sort((a, b) => Number(a.key[0]) - Number(b.key[0]) || String(a.key).localeCompare(String(b.key)));
     return groups.map(({ key: [startMs, ...key], totals }) => ({
       start: formatInstant(Number(startMs)),
@@ -53,6 +56,29 @@ export function seriesBy(db: Database, scope: Scope, options: SeriesOptions, by:
       ...totals,
     }));
   });
+}
+
+/** Each group's key is its bucket's start, and then the values of `by`. */
+async function overTime(db: Database, scope: Scope, options: SeriesOptions, by: readonly string[]) {
+  const periods = (tx: Database, held: Stretch) => periodsIn(tx, held, options);
+  const rolled = options.bucket === "minute" ? null : await rolledUp(db, scope, { by, periods });
+  if (rolled) return rolled;
+  const { of, values } = groupingOf(by);
+  const grouping = { of, values: [startOf(dispatches.startedAt, options), ...values] };
+  return totalsBy(db, scope, grouping, by.length === 0 ? BUCKETS : undefined);
+}
+
+/** Asks the database where each quarter hour belongs, so that the rollups and the rows agree when clocks change. */
+async function periodsIn(tx: Database, { from, to }: Stretch, options: SeriesOptions): Promise<Period[] | null> {
+  if (to - from > Math.min(LONGEST_ROLLED_MS, (BUCKETS.most - 2) * BUCKET_MS[options.bucket])) return null;
+  const turns = await tx.execute<{ ms: number; start: number }>(sql`
+    select ms::float8, start from (
+      select ms, start, lag(start) over (order by ms) as previous from (
+        select ms, ${startOf(sql`to_timestamp(ms / 1000)`, options)} as start
+        from generate_series(${Math.floor(from / QUARTER_MS) * QUARTER_MS}::bigint, ${to - 1}::bigint, ${QUARTER_MS}::bigint) as ms
+      ) as quarters
+    ) as compared where start is distinct from previous order by ms`);
+  return turns.map(({ ms, start }, index) => ({ start, from: Math.max(ms, from), to: turns[index + 1]?.ms ?? to }));
 }
 
 async function inZone<Result>(tz: string, query: () => Promise<Result>): Promise<Result> {

@@ -6,7 +6,7 @@ import { eachPage, type PricedDispatch } from "./dispatches";
 import { eventReply, listEvents } from "./events";
 import { parseFilter } from "./filter";
 import { withRunningTotals } from "./session-dispatches";
-import { summary } from "./totals";
+import { summary } from "./summary";
 
 /** The most dispatches, and the most events, that one reply holds. */
 const MAX_ROWS = 20_000;

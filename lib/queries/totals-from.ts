@@ -2,6 +2,13 @@ import { storedUsd } from "@/lib/db/attempt-rows";
 import type { Basis, Billing, Outcome, Settlement, Stop } from "@/lib/ledger/words";
 import type { Totals } from "@/lib/wire/totals";
 
+export type KeyValue = string | number | null;
+
+export interface GroupTotals {
+  key: KeyValue[];
+  totals: Totals;
+}
+
 /** How many dispatches ended one way. */
 export type DispatchCount = {
   outcome: Outcome;

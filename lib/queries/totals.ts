@@ -2,22 +2,14 @@ import { and, type Column, type SQL, sql } from "drizzle-orm";
 import { type Database, readTogether } from "@/lib/db/database";
 import { attempts, dispatches } from "@/lib/db/schema";
 import { LegworkError } from "@/lib/errors";
-import type { Totals } from "@/lib/wire/totals";
 import { attemptCondition, dispatchCondition, OF_DISPATCH, selectedDispatches } from "./conditions";
 import type { Scope } from "./scope";
-import { type AttemptSums, type DispatchCount, totalsFrom } from "./totals-from";
-
-export type KeyValue = string | number | null;
+import { type AttemptSums, type DispatchCount, type GroupTotals, type KeyValue, totalsFrom } from "./totals-from";
 
 /** What totals are grouped by: some values of a dispatch, or of its attempts. */
 export interface Grouping {
   of: "dispatch" | "attempt";
   values: readonly (Column | SQL)[];
-}
-
-export interface GroupTotals {
-  key: KeyValue[];
-  totals: Totals;
 }
 
 type Keyed = Record<`key_${number}`, KeyValue>;
@@ -28,11 +20,6 @@ interface Keys {
   names: SQL;
 }
 
-export async function summary(db: Database, scope: Scope): Promise<Totals> {
-  const [all] = await totalsBy(db, scope, { of: "dispatch", values: [sql`null::text`] });
-  return all?.totals ?? totalsFrom([], undefined);
-}
-
 export interface GroupLimit {
   most: number;
   refusal: string;
@@ -40,15 +27,16 @@ export interface GroupLimit {
 
 const ANY_GROUPS: GroupLimit = { most: 100_000, refusal: "The reply would have over 100,000 rows; narrow the filter." };
 
-/** Totals for each group that has a dispatch. A dispatch counts in every group that one of its attempts is in. */
+/** From the rows, totals for each group that has a dispatch. A dispatch counts in the group of each of its attempts. */
 export async function totalsBy(
   db: Database,
   scope: Scope,
   grouping: Grouping,
   limit = ANY_GROUPS,
 ): Promise<GroupTotals[]> {
-  const names = grouping.values.map((_, index) => `key_${index}` as const);
-  const aliased = grouping.values.map((value, index) => sql`${value} as ${sql.raw(`key_${index}`)}`);
+  const values = grouping.values.length > 0 ? grouping.values : [sql`null::text`];
+  const names = values.map((_, index) => `key_${index}` as const);
+  const aliased = values.map((value, index) => sql`${value} as ${sql.raw(`key_${index}`)}`);
   const keys = { selected: sql.join(aliased, sql`, `), names: sql.raw(names.join(", ")) };
   const [counts, sums] = await readTogether(db, async (tx) => {
     const summed = await tx.execute<Keyed & AttemptSums>(sql`${sumAttempts(scope, keys)} limit ${limit.most + 1}`);
@@ -56,7 +44,7 @@ export async function totalsBy(
     return [await tx.execute<Keyed & DispatchCount>(countDispatches(scope, grouping, keys)), summed];
   });
 
-  const idOf = (row: Keyed) => JSON.stringify(names.map((name) => row[name]));
+  const idOf = (row: Keyed) => JSON.stringify(names.slice(0, grouping.values.length).map((name) => row[name]));
   const sumsById = new Map(sums.map((row) => [idOf(row), row]));
   const countsById = new Map<string, DispatchCount[]>();
   for (const row of counts) countsById.set(idOf(row), [...(countsById.get(idOf(row)) ?? []), row]);
@@ -100,7 +88,7 @@ function sumAttempts(scope: Scope, keys: Keys): SQL {
       sum(known_usd) filter (where settlement <> 'ok') as wasted_usd,
       sum(estimated_usd) as estimated_usd,
       to_jsonb(percentile_disc(array[0.5, 0.95, 0.99]) within group (order by latency_ms)) as latency_ms,
-      sum(delay_ms::numeric)::float8 as waiting_ms,
+      sum(floor(delay_ms * 1000 + 0.5)) / 1000 as waiting_ms,
       count(*) filter (where delay_ms is null and ordinal < attempt_count - 1)::int as unrecorded_waits
     from ${dispatches} join ${attempts} on ${OF_DISPATCH}
     where ${and(dispatchCondition(scope), attemptCondition(scope.filter))}

@@ -10,7 +10,7 @@ import { STORED_FACTS } from "./stored-facts";
 
 export async function noteAdded(tx: Database, projectId: number, added: readonly Facts[]): Promise<void> {
   if (added.length === 0) return;
-  await tx.insert(rollupChanges).values({ projectId, sign: 1, dispatches: added.length, facts: encodeFacts(added) });
+  await tx.insert(rollupChanges).values({ projectId, sign: 1, facts: encodeFacts(added) });
 }
 
 /** Deletes the project's dispatches that match, and returns how many. */
@@ -35,8 +35,8 @@ export async function altering(tx: Database, projectId: number, ids: readonly st
 /** Adds stored dispatches to the rollups, or takes them out. */
 export async function noteStored(tx: Database, projectId: number, ids: readonly string[], sign: 1 | -1): Promise<void> {
   await tx.execute(sql`
-    insert into rollup_changes (project_id, sign, dispatches, facts)
-    select ${projectId}::int, ${sign}::smallint, count(*), ${STORED_FACTS} from dispatches where ${withIds(projectId, ids)}`);
+    insert into rollup_changes (project_id, sign, facts)
+    select ${projectId}::int, ${sign}::smallint, ${STORED_FACTS} from dispatches where ${withIds(projectId, ids)}`);
 }
 
 function withIds(projectId: number, ids: readonly string[]): SQL | undefined {

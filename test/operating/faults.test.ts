@@ -88,16 +88,17 @@ it("refuses with 503 what a full disk cannot take, keeps all else, and goes on o
   const api = apiClient({ url: product.url });
   await api.ingest(batch("before"));
 
-  writeFileSync(flag, "");
-  const refused = await api.call("POST", "ingest", batch("full", 3000));
-  expect([refused.status, refused.headers.get("retry-after")]).toEqual([503, "2"]);
-  rmSync(flag);
+  for (const part of ["", "log"]) {
+    writeFileSync(flag, part);
+    const refused = await api.call("POST", "ingest", batch(`full ${part}`, 1000));
+    expect([refused.status, refused.headers.get("retry-after")]).toEqual([503, "2"]);
+    rmSync(flag);
 
-  await expect.poll(() => health(product), PATIENCE).toBe(200);
-  expect(await api.ingest([...batch("before"), ...batch("full", 3000)])).toMatchObject({
-    duplicates: 300,
-    accepted: 3000,
-  });
+    await expect.poll(() => health(product), PATIENCE).toBe(200);
+    const again = await api.ingest([...batch("before"), ...batch(`full ${part}`, 1000)]);
+    expect(again).toMatchObject({ duplicates: 300, accepted: 1000 });
+  }
+  expect(product.printed.stderr).toMatch(/No space left on device.*the embedded database crashed/);
 });
 
 it("finishes a request in flight at SIGTERM, and takes no new one", async ({ onTestFinished }) => {

@@ -2,8 +2,11 @@ import { randomUUID } from "node:crypto";
 import { afterAll, beforeAll, beforeEach, describe } from "vitest";
 import { databaseOn, serveFrom } from "@/lib/db/database";
 import { openDatabase } from "@/lib/db/open";
+import { log } from "@/lib/log";
 import { startPostgres } from "./postgres";
 import { emptyDataDir, remove } from "./scratch";
+
+log.level = "error";
 
 const ROUTES = Object.entries(import.meta.glob("../../app/**/route.ts"))
   .map(([file, load]) => ({ path: file.slice("../../app".length, -"/route.ts".length), load }))

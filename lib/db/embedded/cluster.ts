@@ -8,22 +8,43 @@ const POSTGRES_MAJOR = "19";
 
 const SETTINGS = ["fsync=on", "wal_sync_method=fsync", "max_wal_size=64MB", "timezone=UTC", "work_mem=32MB"];
 
-interface EmscriptenNodeFs {
+/** How PGlite's main loop exits for an ordinary SQL error. */
+const SQL_ERROR_STATUS = 100;
+
+/** Not PGlite's public API, so tests watch both uses. */
+interface Internals {
+  _PostgresMainLoopOnce(): void;
   NODEFS: { stream_ops: { fsync?: (stream: { nfd?: number }) => number } };
 }
 
 /** Opens the Postgres files in a folder, creating them first if need be. Every commit reaches the disk. */
-export async function openCluster(folder: string): Promise<PGlite> {
+export async function openCluster(folder: string, onCrash?: (cause: string) => never): Promise<PGlite> {
   if (!fs.existsSync(folder)) await createCluster(folder);
   checkVersion(folder);
 
   // `-F` turns syncing off.
   const defaults = PGlite.defaultStartParams.filter((param) => param !== "-F");
   const startParams = [...defaults, ...SETTINGS.flatMap((setting) => ["-c", setting])];
-  const db = await PGlite.create({ dataDir: folder, startParams });
+  const onStderr = (line: string) => {
+    const cause = line.match(/\b(?:PANIC|FATAL): +(.*)/)?.[1];
+    return cause !== undefined && (onCrash?.(cause) ?? false);
+  };
+  const db = await PGlite.create({ dataDir: folder, startParams, onStderr });
+  const internals = db.Module as unknown as Internals;
 
-  // PGlite's file system drops fsync calls. This is an internal API, so a test counts the syncs.
-  (db.Module as unknown as EmscriptenNodeFs).NODEFS.stream_ops.fsync = ({ nfd }) => {
+  // PGlite swallows a crash, as when the disk has no room for the log, and then loops for ever.
+  const { _PostgresMainLoopOnce: step } = internals;
+  internals._PostgresMainLoopOnce = () => {
+    try {
+      step();
+    } catch (error) {
+      if ((error as { status?: number }).status !== SQL_ERROR_STATUS) onCrash?.(String((error as Error).message));
+      throw error;
+    }
+  };
+
+  // PGlite's file system drops fsync calls.
+  internals.NODEFS.stream_ops.fsync = ({ nfd }) => {
     if (nfd !== undefined) fs.fsyncSync(nfd);
     return 0;
   };

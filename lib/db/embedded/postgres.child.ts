@@ -4,6 +4,7 @@ import { mkdirSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { PGLiteSocketServer } from "@electric-sql/pglite-socket";
 import { isLegworkError, LegworkError } from "@/lib/errors";
+import { log } from "@/lib/log";
 import { openCluster } from "./cluster";
 import { lockWorkingDirectory } from "./lock";
 import { CLUSTER_FOLDER, type StartReport } from "./start";
@@ -29,7 +30,7 @@ async function start(): Promise<void> {
       `The data directory ${dataDir} is locked by another Legwork; stop that one, or choose another with --data.`,
     );
   }
-  const db = await openCluster(join(dataDir, CLUSTER_FOLDER));
+  const db = await openCluster(join(dataDir, CLUSTER_FOLDER), crash);
   const server = new PGLiteSocketServer({ db, path: socketPath, maxConnections: 1 });
   rmSync(socketPath, { force: true });
   await server.start();
@@ -37,6 +38,12 @@ async function start(): Promise<void> {
     await server.stop();
     await db.close();
   };
+}
+
+/** The server starts another, which recovers from the log. */
+function crash(cause: string): never {
+  log.error({ error: cause }, "the embedded database crashed");
+  process.exit(1);
 }
 
 function problemIn(error: unknown): string {

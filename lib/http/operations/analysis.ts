@@ -5,6 +5,7 @@ import { findingsSchema } from "@/lib/wire/schemas/finding";
 import { retriesSchema } from "@/lib/wire/schemas/retries";
 import { fallbackRowSchema, spendSchema } from "@/lib/wire/schemas/spend";
 import { rowsOf } from "@/lib/wire/schemas/values";
+import { from_rows } from "./from-rows";
 import type { Operation } from "./operation";
 
 export const getFindings = {
@@ -26,6 +27,7 @@ export const getDomains = {
   access: "read",
   summary: "Each leg's attempts by failure domain, the most failures first",
   filter: true,
+  options: { from_rows },
   reply: rowsOf(domainsRowSchema),
 } satisfies Operation;
 

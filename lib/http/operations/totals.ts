@@ -4,6 +4,7 @@ import { ATTEMPT_FILTERS, DISPATCH_FILTERS } from "@/lib/wire/filter";
 import { breakdownRowSchema, seriesRowSchema, totalsSchema } from "@/lib/wire/schemas/totals";
 import { rowsOf } from "@/lib/wire/schemas/values";
 import { SERIES_BUCKETS } from "@/lib/wire/totals";
+import { from_rows } from "./from-rows";
 import type { Operation } from "./operation";
 
 const GROUPINGS = ["leg", ...DISPATCH_FILTERS, ...ATTEMPT_FILTERS.filter((key) => key !== "q"), "tag.KEY"];
@@ -15,6 +16,7 @@ export const getSummary = {
   access: "read",
   summary: "Totals",
   filter: true,
+  options: { from_rows },
   reply: totalsSchema,
 } satisfies Operation;
 
@@ -28,6 +30,7 @@ export const getBreakdown = {
   options: {
     by: name.meta({ description: BY, examples: ["leg"] }),
     limit: optional(count).describe("The most rows to return. Left out, all of them."),
+    from_rows,
   },
   reply: rowsOf(breakdownRowSchema),
 } satisfies Operation;
@@ -43,6 +46,7 @@ export const getSeries = {
     tz: name.default("UTC").describe("The IANA zone whose hours and days are meant."),
     fill: flag.default(false).describe("Also return empty buckets, up to 20,000. Needs `from` and `to`, and no `by`."),
     by: optional(name).describe(BY),
+    from_rows,
   },
   reply: rowsOf(seriesRowSchema),
 } satisfies Operation;

@@ -1,0 +1,98 @@
+import type { Usd } from "@/lib/ledger/money";
+import { BASES, BILLINGS, OUTCOMES, SETTLEMENTS, STOPS } from "@/lib/ledger/words";
+import type { AttemptSums, DispatchCount } from "@/lib/queries/totals-from";
+import type { AttemptFacts, Facts } from "./facts";
+import { latencyBin, percentiles } from "./latency";
+import type { Entries, Tally } from "./tally";
+
+// What each counter means. The numbers are stored, and so is each word's place in its list.
+
+const SETTLEMENT = 0;
+const BILLING = 8;
+const UNRECORDED_WAITS = 16;
+// A sum's first counter says how many values it has, which tells an unknown sum from a zero. The amount follows.
+const INPUT = 20;
+const CACHE_READ = 22;
+const CACHE_WRITE = 24;
+const OUTPUT = 26;
+const WAITING_MICROSECONDS = 28;
+// An amount of money takes three: whole dollars, millionths, and millionths of those.
+const KNOWN = 30;
+const WASTED = 34;
+const ESTIMATED = 38;
+const LATENCY_BINS = 50;
+
+export function attemptEntries(attempt: AttemptFacts, attemptCount: number): Entries {
+  const { settlement, knownUsd, delayMs, latencyMs } = attempt;
+  const entries = [SETTLEMENT + SETTLEMENTS.indexOf(settlement), 1, BILLING + BILLINGS.indexOf(attempt.billing), 1];
+  const addSum = (counter: number, amounts: readonly number[]) => {
+    entries.push(counter, 1);
+    for (const [index, amount] of amounts.entries()) if (amount !== 0) entries.push(counter + 1 + index, amount);
+  };
+
+  if (attempt.inputTokens !== null) addSum(INPUT, [attempt.inputTokens]);
+  if (attempt.cacheReadTokens !== null) addSum(CACHE_READ, [attempt.cacheReadTokens]);
+  if (attempt.cacheWriteTokens !== null) addSum(CACHE_WRITE, [attempt.cacheWriteTokens]);
+  if (attempt.outputTokens !== null) addSum(OUTPUT, [attempt.outputTokens]);
+  if (knownUsd !== null) addSum(KNOWN, inParts(knownUsd));
+  if (knownUsd !== null && settlement !== "ok") addSum(WASTED, inParts(knownUsd));
+  if (attempt.estimatedUsd !== null) addSum(ESTIMATED, inParts(attempt.estimatedUsd));
+  if (delayMs !== null) addSum(WAITING_MICROSECONDS, [Math.floor(delayMs * 1000 + 0.5)]);
+  else if (attempt.ordinal < attemptCount - 1) entries.push(UNRECORDED_WAITS, 1);
+  if (latencyMs !== null) entries.push(LATENCY_BINS + latencyBin(latencyMs), 1);
+  return entries;
+}
+
+export function attemptSums(tally: Tally): AttemptSums {
+  // A counter that is absent has counted nothing. Whether a sum is known is its first counter's business.
+  const read = (counter: number) => tally.get(counter) ?? 0;
+  const each = <Word extends string>(words: readonly Word[], first: number) =>
+    Object.fromEntries(words.map((word, index) => [word, read(first + index)])) as Record<Word, number>;
+  const sum = (counter: number, unit = 1) => (read(counter) === 0 ? null : read(counter + 1) / unit);
+  const money = (counter: number) =>
+    read(counter) === 0 ? null : joined([1, 2, 3].map((part) => read(counter + part)));
+  const bins = [...tally].filter(([counter]) => counter >= LATENCY_BINS);
+  return {
+    ...each(SETTLEMENTS, SETTLEMENT),
+    ...each(BILLINGS, BILLING),
+    input: sum(INPUT),
+    cache_read: sum(CACHE_READ),
+    cache_write: sum(CACHE_WRITE),
+    output: sum(OUTPUT),
+    known_usd: money(KNOWN),
+    wasted_usd: money(WASTED),
+    estimated_usd: money(ESTIMATED),
+    waiting_ms: sum(WAITING_MICROSECONDS, 1000),
+    unrecorded_waits: read(UNRECORDED_WAITS),
+    latency_ms: percentiles(bins.map(([counter, count]) => [counter - LATENCY_BINS, count])),
+  };
+}
+
+function inParts(amount: Usd): number[] {
+  const [dollars = "", fraction = ""] = amount.split(".");
+  const places = fraction.padEnd(12, "0");
+  return [Number(dollars), Number(places.slice(0, 6)), Number(places.slice(6))];
+}
+
+function joined(parts: readonly number[]): string {
+  const trillionths = parts.reduce((sum, part) => sum * 1_000_000n + BigInt(part), 0n);
+  return `${trillionths}e-12`;
+}
+
+/** A dispatch adds one to the counter for its ending, whose digits are its stop, its basis, its outcome and its rescue. */
+export function dispatchEntries({ outcome, stop, stopBasis, attemptCount }: Facts): Entries {
+  const stopped = stop === null ? 0 : 1 + STOPS.indexOf(stop);
+  const basis = stopBasis === null ? 0 : 1 + BASES.indexOf(stopBasis);
+  const rescued = outcome === "ok" && attemptCount > 1;
+  return [1000 * stopped + 100 * basis + 10 * OUTCOMES.indexOf(outcome) + Number(rescued), 1];
+}
+
+export function dispatchCounts(tally: Tally): DispatchCount[] {
+  return [...tally].map(([ending, count]) => ({
+    stop: STOPS[Math.floor(ending / 1000) - 1] ?? null,
+    stop_basis: BASES[(Math.floor(ending / 100) % 10) - 1] ?? null,
+    outcome: OUTCOMES[Math.floor(ending / 10) % 10] as DispatchCount["outcome"],
+    rescued: ending % 10 === 1,
+    count,
+  }));
+}

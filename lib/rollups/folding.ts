@@ -1,0 +1,51 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { sql } from "drizzle-orm";
+import type { Database } from "@/lib/db/database";
+import { isDatabaseAway } from "@/lib/db/errors";
+import { isLegworkError } from "@/lib/errors";
+import { log } from "@/lib/log";
+import { FOLD_BYTES, fold } from "./fold";
+
+const IDLE_REST_MS = 500;
+const BUSY_REST_MS = 100;
+/** A fold rewrites whole buckets however little it adds, so a trickle is left to gather for a while. */
+const TRICKLE = { bytes: 30_000, everyMs: 10_000 };
+
+/** Keeps the rollups current. Nothing waits for it: a read adds the changes that are left. Returns a way to stop. */
+export function startFolding(db: Database): () => Promise<void> {
+  const stopping = new AbortController();
+  let trickledAt = Number.NEGATIVE_INFINITY;
+
+  /** Returns how long to rest. */
+  async function turn(): Promise<number> {
+    const startedAt = performance.now();
+    const waiting = await db.execute<{ project_id: number; bytes: number }>(sql`
+      select project_id, sum(octet_length(facts))::float8 as bytes from rollup_changes
+      where project_id in (select id from projects where name is not null) group by project_id`);
+    const takesTrickles = startedAt - trickledAt >= TRICKLE.everyMs;
+    const due = waiting.filter(({ bytes }) => takesTrickles || bytes >= TRICKLE.bytes);
+    if (due.some(({ bytes }) => bytes < TRICKLE.bytes)) trickledAt = startedAt;
+
+    let taken = 0;
+    for (const { project_id } of due) if (!stopping.signal.aborted) taken += await fold(db, project_id).catch(logged);
+    if (taken === 0) return IDLE_REST_MS;
+    // Resting lets the next fold take more at once, which costs less. A backlog gets no rest.
+    return due.some(({ bytes }) => bytes >= FOLD_BYTES) ? 0 : Math.max(BUSY_REST_MS, performance.now() - startedAt);
+  }
+
+  const running = (async () => {
+    while (!stopping.signal.aborted) {
+      const restMs = await turn().catch((error) => logged(error) + IDLE_REST_MS);
+      await sleep(restMs, null, { signal: stopping.signal, ref: false }).catch(() => undefined);
+    }
+  })();
+  return () => {
+    stopping.abort();
+    return running;
+  };
+}
+
+function logged(error: unknown): 0 {
+  log[isDatabaseAway(error) || isLegworkError(error) ? "debug" : "error"]({ error }, "folding the rollups failed");
+  return 0;
+}

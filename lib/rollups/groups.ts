@@ -1,0 +1,82 @@
+import type { Filter } from "@/lib/queries/filter";
+import { type GroupTotals, totalsFrom } from "@/lib/queries/totals-from";
+import { TAG_PREFIX } from "@/lib/wire/filter";
+import { type CellKey, type Cells, cellIn, storedCells } from "./cells";
+import { attemptSums, dispatchCounts } from "./counters";
+import { addEntries, addTally, isExact, type Tally } from "./tally";
+import type { Value, View } from "./views";
+
+/** The filter's lists, by dimension. */
+export type Wanted = ReadonlyMap<string, readonly string[]>;
+
+export function wantedBy({ dispatch, tags, attempt }: Filter): Wanted {
+  const tagged = tags.map(([key, values]): [string, string[]] => [TAG_PREFIX + key, values]);
+  return new Map([...Object.entries(dispatch), ...tagged, ...Object.entries(attempt)]);
+}
+
+/** Adds up a view's cells, those that the filter lets through, into a group for each period and each value of `by`. */
+export class Groups {
+  /** By period, then by the kind of cell and the values of `by`. */
+  private readonly periods = new Map<number | null, Cells>();
+  private readonly targets = new Map<string, string[]>();
+
+  constructor(
+    private readonly view: View,
+    private readonly wanted: Wanted,
+    private readonly by: readonly string[],
+  ) {}
+
+  addStored(period: number | null, text: string, sign = 1, rekey = (key: string) => key): void {
+    for (const [key, entries] of storedCells(text)) {
+      for (const tally of this.talliesFor(period, rekey(key))) addEntries(tally, JSON.parse(entries), sign);
+    }
+  }
+
+  addCells(period: number | null, cells: Cells): void {
+    for (const [key, cell] of cells) for (const tally of this.talliesFor(period, key)) addTally(tally, cell);
+  }
+
+  /** A period's start, where there is one, leads its groups' keys. Null if a sum is too large to be exact. */
+  totals(): GroupTotals[] | null {
+    const groups: GroupTotals[] = [];
+    for (const [period, cells] of this.periods) {
+      if (![...cells.values()].every(isExact)) return null;
+      for (const [target, endings] of cells) {
+        const [kind, key] = JSON.parse(target) as [CellKey[0], Value[]];
+        if (kind !== "dispatches" || endings.size === 0) continue;
+        const sums = attemptSums(cells.get(JSON.stringify(["attempts", key])) ?? new Map());
+        groups.push({
+          key: period === null ? key : [period, ...key],
+          totals: totalsFrom(dispatchCounts(endings), sums),
+        });
+      }
+    }
+    return groups;
+  }
+
+  private talliesFor(period: number | null, key: string): Tally[] {
+    const targets = this.targets.get(key) ?? this.targetsOf(JSON.parse(key));
+    const cells = this.periods.get(period) ?? new Map();
+    this.targets.set(key, targets);
+    this.periods.set(period, cells);
+    return targets.map((target) => cellIn(cells, target));
+  }
+
+  private targetsOf([kind, ofDispatch, ofAttempts]: CellKey): string[] {
+    const { view, wanted, by } = this;
+    // A dispatch with no attempts belongs under the null key, unless the filter asks for an attempt.
+    const asksForAttempt = view.ofAttempt.some((name) => wanted.has(name));
+    const sets = ofAttempts.length > 0 || asksForAttempt ? ofAttempts : [view.ofAttempt.map(() => null)];
+    const names = [...view.ofDispatch, ...view.ofAttempt];
+    const targets = sets
+      .map((set) => new Map([...ofDispatch, ...set].map((value, index) => [names[index], value])))
+      .filter((values) => [...wanted].every(([name, list]) => matches(values.get(name) ?? null, list)))
+      .map((values) => JSON.stringify([kind, by.map((name) => values.get(name))]));
+    return [...new Set(targets)];
+  }
+}
+
+function matches(value: Value, wanted: readonly string[]): boolean {
+  if (value === null) return wanted.includes("");
+  return wanted.some((text) => text !== "" && (typeof value === "number" ? Number(text) : text) === value);
+}

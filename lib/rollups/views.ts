@@ -1,0 +1,70 @@
+import { TAG_PREFIX } from "@/lib/wire/filter";
+import type { AttemptFacts, Facts } from "./facts";
+
+export type Value = string | number | null;
+
+/** One way of dividing traffic into cells. It answers any question that filters and groups by its dimensions alone. */
+export interface View {
+  name: string;
+  /** Dimensions have the filter's names. */
+  ofDispatch: readonly string[];
+  ofAttempt: readonly string[];
+  /** The lengths of its buckets in quarter hours, shortest first. Each divides the next. */
+  spans: readonly number[];
+  /** A bucket with more cells than this is given up, since reading it would save little. */
+  mostCells: number;
+}
+
+/** Not a filter: the keys of a dispatch's tags, as JSON. */
+export const TAG_KEYS = "tag_keys";
+
+/** Quarter hours make up a day in every time zone, and the longer spans make it up in a dozen pieces at most. */
+const FINE = { spans: [1, 4, 16, 96], mostCells: 2000 };
+const COARSE = { spans: [4, 16, 96], mostCells: 2000 };
+
+export const WHOLE: View = { name: "whole", ofDispatch: [], ofAttempt: [], ...FINE };
+
+/** The cheapest to read come first. What is stored depends on this list, so a change to it needs a migration. */
+const VIEWS: readonly View[] = [
+  WHOLE,
+  { name: "purpose", ofDispatch: ["purpose"], ofAttempt: [], ...FINE },
+  { name: "leg", ofDispatch: [], ofAttempt: ["provider", "model"], ...FINE },
+  { name: "purpose-leg", ofDispatch: ["purpose"], ofAttempt: ["provider", "model"], ...FINE },
+  { name: "ending", ofDispatch: ["runtime", "outcome", "stop", "attempts"], ofAttempt: [], ...COARSE },
+  { name: "result", ofDispatch: [], ofAttempt: ["settlement", "billing", "reason", "domain", "status"], ...COARSE },
+  { name: "leg-domain", ofDispatch: [], ofAttempt: ["provider", "model", "domain"], ...COARSE },
+  { name: "tag-keys", ofDispatch: [TAG_KEYS], ofAttempt: [], ...COARSE },
+];
+
+/** It holds only the dispatches that have the tag. The others are what is left of the whole. */
+function tagView(name: string): View {
+  return { name, ofDispatch: [name], ofAttempt: [], spans: COARSE.spans, mostCells: 200 };
+}
+
+export function isTagView({ name }: View): boolean {
+  return name.startsWith(TAG_PREFIX);
+}
+
+export function viewsOf({ tags }: Facts): View[] {
+  const tagged = Object.keys(tags).filter((key) => tags[key] !== "");
+  return [...VIEWS, ...tagged.map((key) => tagView(TAG_PREFIX + key))];
+}
+
+export function viewWith(dimensions: readonly string[]): View | undefined {
+  const candidates = [...VIEWS, ...dimensions.filter((name) => name.startsWith(TAG_PREFIX)).map(tagView)];
+  return candidates.find(({ ofDispatch, ofAttempt }) =>
+    dimensions.every((name) => ofDispatch.includes(name) || ofAttempt.includes(name)),
+  );
+}
+
+export function dispatchValue(facts: Facts, dimension: string): Value {
+  if (dimension === "attempts") return facts.attemptCount;
+  if (dimension === TAG_KEYS) return JSON.stringify(Object.keys(facts.tags).sort());
+  if (!dimension.startsWith(TAG_PREFIX)) return facts[dimension as "purpose" | "runtime" | "outcome" | "stop"];
+  const key = dimension.slice(TAG_PREFIX.length);
+  return (Object.hasOwn(facts.tags, key) && facts.tags[key]) || null;
+}
+
+export function attemptValue(attempt: AttemptFacts, dimension: string): Value {
+  return dimension === "model" ? attempt.legModel : attempt[dimension as keyof AttemptFacts];
+}
