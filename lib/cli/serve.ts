@@ -1,9 +1,8 @@
 import { resolve } from "node:path";
 import { adminPassword } from "@/lib/access/password";
-import { databaseOn, serveFrom } from "@/lib/db/database";
+import { servedDatabase } from "@/lib/db/database";
 import { isFirstStart } from "@/lib/db/embedded/start";
-import { connectTo, openDatabase } from "@/lib/db/open";
-import { watchReplica } from "@/lib/db/replica";
+import { serveDatabases } from "@/lib/db/served";
 import { frontDoor } from "@/lib/http/front-door";
 import { loadDemo } from "@/lib/ingest/demo";
 import { log } from "@/lib/log";
@@ -33,27 +32,23 @@ const EXAMPLE_RECEIPT = {
 export async function serve(installation: Installation, options: ServeOptions): Promise<void> {
   const { databaseUrl, readUrl, logLevel, proxies } = readSettings(options.host);
   log.level = logLevel;
-  const replica = readUrl ? connectTo(readUrl, "DATABASE_READ_URL") : null;
   const listening = await listen(options.host, options.port);
 
   const dataDir = resolve(options.data);
   if (!databaseUrl && isFirstStart(dataDir)) {
     console.log(`Creating a database in ${dataDir}. This takes about ten seconds, the first time only.`);
   }
-  const database = await openDatabase(databaseUrl ? { url: databaseUrl } : { dataDir }, installation.migrationsFolder);
-  const db = databaseOn(database.client);
-  serveFrom(database.client);
-  const stopWatching = replica && (await watchReplica(replica.client));
-  const [stopChores, stopFolding] = [startChores(db), startFolding(db)];
+  const location = databaseUrl ? { url: databaseUrl } : { dataDir };
+  const database = await serveDatabases(location, readUrl, installation.migrationsFolder);
+  const [stopChores, stopFolding] = [startChores(), startFolding()];
   onShutdown(async () => {
     await Promise.all([listening.close(), stopChores(), stopFolding()]);
-    stopWatching?.();
-    await Promise.all([database.close(), replica?.close()]);
+    await database.close();
   });
 
   if (options.demo) {
     console.log("Loading the demo, a week of synthetic traffic.");
-    await loadDemo(db);
+    await loadDemo(servedDatabase());
   }
   const app = await startWebApp(installation, listening.server);
   listening.answerWith(frontDoor(app, { dev: installation.dev, proxies }));

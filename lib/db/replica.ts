@@ -16,12 +16,13 @@ export function laggingDatabase(): Database {
 }
 
 /** Serves reads that may lag from this connection, for as long as it answers with this version's schema. */
-export async function watchReplica(client: Sql): Promise<() => void> {
+export async function watchReplica(connection: { readonly client: Sql }): Promise<() => void> {
   let wasUsable: boolean | null = null;
   let timer: NodeJS.Timeout | undefined;
   let stopped = false;
 
   async function check(): Promise<void> {
+    const { client } = connection;
     const error = await faultOf(databaseOn(client));
     if (stopped) return;
     const usable = error === null;

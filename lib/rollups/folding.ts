@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { sql } from "drizzle-orm";
-import type { Database } from "@/lib/db/database";
+import { servedDatabase } from "@/lib/db/database";
 import { isDatabaseAway } from "@/lib/db/errors";
 import { isLegworkError } from "@/lib/errors";
 import { log } from "@/lib/log";
@@ -12,13 +12,13 @@ const BUSY_REST_MS = 100;
 const TRICKLE = { bytes: 30_000, everyMs: 10_000 };
 
 /** Keeps the rollups current. Nothing waits for it: a read adds the changes that are left. Returns a way to stop. */
-export function startFolding(db: Database): () => Promise<void> {
+export function startFolding(): () => Promise<void> {
   const stopping = new AbortController();
   let trickledAt = Number.NEGATIVE_INFINITY;
 
   /** Returns how long to rest. */
   async function turn(): Promise<number> {
-    const startedAt = performance.now();
+    const [db, startedAt] = [servedDatabase(), performance.now()];
     const waiting = await db.execute<{ project_id: number; bytes: number }>(sql`
       select project_id, sum(octet_length(facts))::float8 as bytes from rollup_changes
       where project_id in (select id from projects where name is not null) group by project_id`);

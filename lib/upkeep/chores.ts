@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { lte, sql } from "drizzle-orm";
 import { forgetOldLogins } from "@/lib/access/login";
 import { forgetOldGuesses } from "@/lib/access/throttle";
-import type { Database } from "@/lib/db/database";
+import { type Database, servedDatabase } from "@/lib/db/database";
 import { isDatabaseAway } from "@/lib/db/errors";
 import { chores } from "@/lib/db/schema";
 import { refuseNewer, storedVersion } from "@/lib/db/version";
@@ -28,11 +28,11 @@ const LOOK_EVERY_MS = 5000;
 const TIME_SHARE = 0.75;
 
 /** Does the background work that falls to this process. Returns a way to stop, which waits for the step under way. */
-export function startChores(db: Database): () => Promise<void> {
+export function startChores(): () => Promise<void> {
   const stopping = new AbortController();
   async function repeat(chore: Chore): Promise<void> {
     while (!stopping.signal.aborted) {
-      await runIfDue(db, chore, stopping.signal).catch((error) => {
+      await runIfDue(servedDatabase(), chore, stopping.signal).catch((error) => {
         log[isDatabaseAway(error) ? "debug" : "error"]({ chore: chore.name, error }, "background work failed");
       });
       await sleep(LOOK_EVERY_MS, null, { signal: stopping.signal, ref: false }).catch(() => undefined);

@@ -14,7 +14,7 @@ const ROUTES = Object.entries(import.meta.glob("../../app/**/route.ts"))
   .sort((a, b) => Number(a.path.includes("[")) - Number(b.path.includes("[")))
   .map(({ path, load }) => ({ pattern: new RegExp(`^${path.replace(/\[(\w+)\]/g, "(?<$1>[^/]+)")}$`), load }));
 
-async function callHandler(request) {
+export async function callHandler(request) {
   const { pathname } = new URL(request.url);
   const { pattern, load } = ROUTES.find((route) => route.pattern.test(pathname));
   const params = Object.entries(pathname.match(pattern).groups ?? {}).map(([key, text]) => [

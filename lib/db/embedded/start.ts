@@ -9,7 +9,7 @@ import { log } from "@/lib/log";
 
 export const CLUSTER_FOLDER = "postgres";
 
-const RESTART_DELAY_MS = 1000;
+const RESTART_DELAY_MS = { first: 500, longest: 8000 };
 
 export interface StartReport {
   problem: string | null;
@@ -43,11 +43,12 @@ export async function startEmbedded(dataDir: string): Promise<EmbeddedServer> {
     child.once("exit", () => relaunchSoon("The embedded database stopped; starting it again."));
   }
 
-  function relaunchSoon(why: string): void {
+  function relaunchSoon(why: string, delayMs = RESTART_DELAY_MS.first): void {
     if (stopped) return;
     log.error(why);
-    const relaunch = () => stopped || launch().catch((error: Error) => relaunchSoon(error.message));
-    setTimeout(relaunch, RESTART_DELAY_MS).unref();
+    const nextDelayMs = Math.min(2 * delayMs, RESTART_DELAY_MS.longest);
+    const relaunch = () => stopped || launch().catch((error: Error) => relaunchSoon(error.message, nextDelayMs));
+    setTimeout(relaunch, delayMs).unref();
   }
 
   await launch();

@@ -1,0 +1,29 @@
+import { serveFrom } from "./database";
+import { connectTo, type DatabaseLocation, type OpenDatabase, openDatabase } from "./open";
+import { watchReplica } from "./replica";
+import { watchForSilence } from "./watchdog";
+
+/** Opens the primary and any replica, and makes them the ones that requests use. */
+export async function serveDatabases(
+  location: DatabaseLocation,
+  readUrl: string | null,
+  migrationsFolder: string,
+): Promise<Omit<OpenDatabase, "client">> {
+  const opened = await openDatabase(location, migrationsFolder);
+  serveFrom(opened.client);
+  if (!("url" in location)) return opened;
+
+  const primary = watchForSilence(opened, () => connectTo(location.url, "DATABASE_URL"), serveFrom);
+  if (readUrl === null) return primary;
+
+  const connect = () => connectTo(readUrl, "DATABASE_READ_URL");
+  const replica = watchForSilence(connect(), connect);
+  const stopReading = await watchReplica(replica);
+  return {
+    description: primary.description,
+    async close() {
+      stopReading();
+      await Promise.all([primary.close(), replica.close()]);
+    },
+  };
+}
