@@ -1,13 +1,8 @@
+import type { CellNames } from "./cell-names";
 import { attemptEntries, dispatchEntries } from "./counters";
 import type { Facts } from "./facts";
 import { addEntries, addTally, type Entries, entriesOf, isExact, type Tally } from "./tally";
-import { attemptValue, dispatchValue, type Value, type View } from "./views";
-
-/**
- * A cell's name, as JSON. A cell of attempts has one set of the view's attempt values. A cell of dispatches has every
- * distinct set among a dispatch's attempts, so that one which touched two legs is counted once under any filter.
- */
-export type CellKey = [kind: "attempts" | "dispatches", ofDispatch: Value[], ofAttempts: Value[][]];
+import type { View } from "./views";
 
 export type Cells = Map<string, Tally>;
 
@@ -23,16 +18,12 @@ export function counted(facts: Facts): Counted {
   return { facts, own: dispatchEntries(facts), ofAttempts };
 }
 
-export function addDispatch(cells: Cells, view: View, { facts, own, ofAttempts }: Counted, sign: number): void {
-  const values = JSON.stringify(view.ofDispatch.map((name) => dispatchValue(facts, name)));
-  const sets = facts.attempts.map((attempt) =>
-    JSON.stringify(view.ofAttempt.map((name) => attemptValue(attempt, name))),
-  );
-  ofAttempts.forEach((entries, index) => {
-    addEntries(cellIn(cells, `["attempts",${values},[${sets[index]}]]`), entries, sign);
+export function addDispatch(cells: Cells, names: CellNames, { facts, own, ofAttempts }: Counted, sign: number): void {
+  const { dispatch, attempts } = names.of(facts);
+  addEntries(cellIn(cells, dispatch), own, sign);
+  attempts.forEach((name, index) => {
+    addEntries(cellIn(cells, name), ofAttempts[index] as Entries, sign);
   });
-  const distinct = sets.length > 1 ? [...new Set(sets)].sort() : sets;
-  addEntries(cellIn(cells, `["dispatches",${values},[${distinct.join()}]]`), own, sign);
 }
 
 export function addCells(cells: Cells, others: Cells): void {

@@ -69,9 +69,10 @@ export function attemptSums(tally: Tally): AttemptSums {
 }
 
 function inParts(amount: Usd): number[] {
-  const [dollars = "", fraction = ""] = amount.split(".");
-  const places = fraction.padEnd(12, "0");
-  return [Number(dollars), Number(places.slice(0, 6)), Number(places.slice(6))];
+  const point = amount.indexOf(".");
+  if (point === -1) return [Number(amount)];
+  const trillionths = Number(amount.slice(point + 1)) * 10 ** (12 - (amount.length - point - 1));
+  return [Number(amount.slice(0, point)), Math.floor(trillionths / 1e6), trillionths % 1e6];
 }
 
 function joined(parts: readonly number[]): string {

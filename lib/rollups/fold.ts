@@ -3,19 +3,15 @@ import { sql } from "drizzle-orm";
 import type { Database } from "@/lib/db/database";
 import { tryLockRollups } from "@/lib/db/locks";
 import { writeProject } from "@/lib/db/write";
-import { bucketOf, DAY_MS } from "./buckets";
-import { addCells, addDispatch, type Cells, counted } from "./cells";
-import { decodeFacts, type Facts } from "./facts";
-import { type BucketChange, storeChanges } from "./store";
-import { type View, viewsOf } from "./views";
+import { bucketChanges, type Change } from "./bucket-changes";
+import { DAY_MS } from "./buckets";
+import { decodeFacts } from "./facts";
+import { storeChanges } from "./store";
 
 /** About 40,000 dispatches. */
 export const FOLD_BYTES = 8_000_000;
 /** Days are stored once this many dispatches have been counted, which bounds the cells in memory. */
 const STORE_AFTER = 2000;
-const YIELD_EVERY = 100;
-
-type Signed = { facts: Facts; sign: number };
 
 /** Folds a project's oldest changes into its rollups, unless another process is doing so. Returns how many it took. */
 export function fold(db: Database, projectId: number): Promise<number> {
@@ -29,7 +25,7 @@ export function fold(db: Database, projectId: number): Promise<number> {
         ) as waiting where bytes_before < ${FOLD_BYTES}))
       returning sign, facts`);
 
-    let batch: Signed[] = [];
+    let batch: Change[] = [];
     for (const day of await byDay(taken)) {
       batch = batch.concat(day);
       if (batch.length >= STORE_AFTER) await storeChanges(tx, projectId, await bucketChanges(batch.splice(0)));
@@ -40,8 +36,8 @@ export function fold(db: Database, projectId: number): Promise<number> {
 }
 
 /** No bucket crosses a UTC day, so going day by day rewrites each only once. */
-async function byDay(changes: readonly { sign: number; facts: string }[]): Promise<Iterable<Signed[]>> {
-  const days = new Map<number, Signed[]>();
+async function byDay(changes: readonly { sign: number; facts: string }[]): Promise<Iterable<Change[]>> {
+  const days = new Map<number, Change[]>();
   for (const { sign, facts: text } of changes) {
     for (const facts of decodeFacts(text)) {
       const number = Math.floor(facts.startedAt / DAY_MS);
@@ -52,33 +48,4 @@ async function byDay(changes: readonly { sign: number; facts: string }[]): Promi
     await yieldToOthers();
   }
   return days.values();
-}
-
-async function bucketChanges(batch: readonly Signed[]): Promise<BucketChange[]> {
-  const changes = new Map<string, BucketChange>();
-  function cellsAt(view: View, span: number, atMs: number): Cells {
-    const start = bucketOf(atMs, span);
-    const name = `${span} ${start} ${view.name}`;
-    const change = changes.get(name) ?? { view, span, start, atMs, cells: new Map() };
-    changes.set(name, change);
-    return change.cells;
-  }
-
-  for (const [index, { facts, sign }] of batch.entries()) {
-    const dispatch = counted(facts);
-    for (const view of viewsOf(facts))
-      addDispatch(cellsAt(view, view.spans[0] as number, facts.startedAt), view, dispatch, sign);
-    if (index % YIELD_EVERY === 0) await yieldToOthers();
-  }
-  // Each bucket is added to the next longer one, once it is complete itself.
-  for (let level = 0, built = [...changes.values()]; built.length > 0; level += 1) {
-    const before = changes.size;
-    for (const [index, { view, atMs, cells }] of built.entries()) {
-      const longer = view.spans[level + 1];
-      if (longer !== undefined) addCells(cellsAt(view, longer, atMs), cells);
-      if (index % YIELD_EVERY === 0) await yieldToOthers();
-    }
-    built = [...changes.values()].slice(before);
-  }
-  return [...changes.values()];
 }

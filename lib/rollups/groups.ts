@@ -1,7 +1,8 @@
 import type { Filter } from "@/lib/queries/filter";
 import { type GroupTotals, totalsFrom } from "@/lib/queries/totals-from";
 import { TAG_PREFIX } from "@/lib/wire/filter";
-import { type CellKey, type Cells, cellIn, storedCells } from "./cells";
+import type { CellKey } from "./cell-names";
+import { type Cells, cellIn, storedCells } from "./cells";
 import { attemptSums, dispatchCounts } from "./counters";
 import { addEntries, addTally, isExact, type Tally } from "./tally";
 import type { Value, View } from "./views";

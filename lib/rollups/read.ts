@@ -6,7 +6,8 @@ import { withinRange } from "@/lib/queries/conditions";
 import type { Scope } from "@/lib/queries/scope";
 import type { GroupTotals } from "@/lib/queries/totals-from";
 import { DAY_MS, type Piece, piecesOf, QUARTER_MS, type Stretch, stretchAt } from "./buckets";
-import { addDispatch, type CellKey, type Cells, counted } from "./cells";
+import { type CellKey, CellNames } from "./cell-names";
+import { addDispatch, type Cells, counted } from "./cells";
 import { decodeFacts } from "./facts";
 import { FOLD_BYTES } from "./fold";
 import { Groups, wantedBy } from "./groups";
@@ -104,7 +105,7 @@ function addUp(
   pieces: readonly PeriodPiece[],
   parts: readonly Part[],
 ): GroupTotals[] | null {
-  const unfolded = new Map<number | null, Cells>();
+  const [unfolded, names] = [new Map<number | null, Cells>(), new CellNames(view)];
   for (const { kind, view: name, number, text } of parts) {
     if (kind === "bucket") {
       const { start } = stretchAt(pieces, number * QUARTER_MS) as PeriodPiece;
@@ -118,7 +119,7 @@ function addUp(
       if (!piece || (kind === "change" && piece.span === null)) continue;
       const cells = unfolded.get(piece.start) ?? new Map();
       unfolded.set(piece.start, cells);
-      addDispatch(cells, view, counted(facts), number);
+      addDispatch(cells, names, counted(facts), number);
     }
   }
   for (const [start, cells] of unfolded) groups.addCells(start, cells);

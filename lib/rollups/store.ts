@@ -3,17 +3,9 @@ import { sql } from "drizzle-orm";
 import { slices, unnest } from "@/lib/db/bulk";
 import type { Database } from "@/lib/db/database";
 import { rollups } from "@/lib/db/schema";
-import { type Cells, withChanges } from "./cells";
-import { type View, WHOLE } from "./views";
-
-export interface BucketChange {
-  view: View;
-  span: number;
-  start: number;
-  /** A time within it. */
-  atMs: number;
-  cells: Cells;
-}
+import type { BucketChange } from "./bucket-changes";
+import { withChanges } from "./cells";
+import { WHOLE } from "./views";
 
 type Row = Omit<typeof rollups.$inferSelect, "projectId">;
 type Key = Omit<Row, "cells">;

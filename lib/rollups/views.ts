@@ -25,7 +25,7 @@ const COARSE = { spans: [4, 16, 96], mostCells: 2000 };
 export const WHOLE: View = { name: "whole", ofDispatch: [], ofAttempt: [], ...FINE };
 
 /** The cheapest to read come first. What is stored depends on this list, so a change to it needs a migration. */
-const VIEWS: readonly View[] = [
+export const VIEWS: readonly View[] = [
   WHOLE,
   { name: "purpose", ofDispatch: ["purpose"], ofAttempt: [], ...FINE },
   { name: "leg", ofDispatch: [], ofAttempt: ["provider", "model"], ...FINE },
@@ -45,9 +45,8 @@ export function isTagView({ name }: View): boolean {
   return name.startsWith(TAG_PREFIX);
 }
 
-export function viewsOf({ tags }: Facts): View[] {
-  const tagged = Object.keys(tags).filter((key) => tags[key] !== "");
-  return [...VIEWS, ...tagged.map((key) => tagView(TAG_PREFIX + key))];
+export function tagsViewsOf({ tags }: Facts): View[] {
+  return Object.keys(tags).flatMap((key) => (tags[key] === "" ? [] : tagView(TAG_PREFIX + key)));
 }
 
 export function viewWith(dimensions: readonly string[]): View | undefined {
