@@ -1,5 +1,6 @@
 export const QUARTER_MS = 900_000;
-export const DAY_MS = 96 * QUARTER_MS;
+/** Four days. Every other span divides it. */
+export const LONGEST_SPAN = 384;
 
 /** Epoch milliseconds; `to` is exclusive. */
 export interface Stretch {

@@ -39,9 +39,17 @@ export function cellIn(cells: Cells, key: string): Tally {
   return tally;
 }
 
-/** Stored cells are a line each: the key, a tab, and the entries as JSON. A reader parses only those that it wants. */
-export function storedCells(text: string): [key: string, entries: string][] {
-  return text === "" ? [] : text.split("\n").map((line) => line.split("\t") as [string, string]);
+/**
+ * Stored cells are a line each: the key, a tab, and the entries as JSON. This gives those whose key holds `needle`, and
+ * passes quickly over the others.
+ */
+export function* storedCells(text: string, needle = "["): Generator<[key: string, entries: string]> {
+  for (let found = text.indexOf(needle); found !== -1; ) {
+    const tab = text.indexOf("\t", found);
+    const end = text.indexOf("\n", tab);
+    yield [text.slice(text.lastIndexOf("\n", found) + 1, tab), text.slice(tab + 1, end === -1 ? undefined : end)];
+    found = end === -1 ? -1 : text.indexOf(needle, end);
+  }
 }
 
 /** Stored cells after a change to them, or null if they can no longer be kept. */

@@ -4,13 +4,13 @@ import type { Database } from "@/lib/db/database";
 import { tryLockRollups } from "@/lib/db/locks";
 import { writeProject } from "@/lib/db/write";
 import { bucketChanges, type Change } from "./bucket-changes";
-import { DAY_MS } from "./buckets";
+import { bucketOf, LONGEST_SPAN } from "./buckets";
 import { decodeFacts } from "./facts";
 import { storeChanges } from "./store";
 
 /** About 40,000 dispatches. */
 export const FOLD_BYTES = 8_000_000;
-/** Days are stored once this many dispatches have been counted, which bounds the cells in memory. */
+/** Buckets are stored once this many dispatches have been counted, which bounds the cells in memory. */
 const STORE_AFTER = 2000;
 
 /** Folds a project's oldest changes into its rollups, unless another process is doing so. Returns how many it took. */
@@ -26,8 +26,8 @@ export function fold(db: Database, projectId: number): Promise<number> {
       returning sign, facts`);
 
     let batch: Change[] = [];
-    for (const day of await byDay(taken)) {
-      batch = batch.concat(day);
+    for (const stretch of await byLongestBucket(taken)) {
+      batch = batch.concat(stretch);
       if (batch.length >= STORE_AFTER) await storeChanges(tx, projectId, await bucketChanges(batch.splice(0)));
     }
     await storeChanges(tx, projectId, await bucketChanges(batch));
@@ -35,17 +35,17 @@ export function fold(db: Database, projectId: number): Promise<number> {
   });
 }
 
-/** No bucket crosses a UTC day, so going day by day rewrites each only once. */
-async function byDay(changes: readonly { sign: number; facts: string }[]): Promise<Iterable<Change[]>> {
-  const days = new Map<number, Change[]>();
+/** No shorter bucket crosses one of these, so going through them in turn rewrites each bucket only once. */
+async function byLongestBucket(changes: readonly { sign: number; facts: string }[]): Promise<Iterable<Change[]>> {
+  const buckets = new Map<number, Change[]>();
   for (const { sign, facts: text } of changes) {
     for (const facts of decodeFacts(text)) {
-      const number = Math.floor(facts.startedAt / DAY_MS);
-      const day = days.get(number) ?? [];
-      days.set(number, day);
-      day.push({ facts, sign });
+      const start = bucketOf(facts.startedAt, LONGEST_SPAN);
+      const bucket = buckets.get(start) ?? [];
+      buckets.set(start, bucket);
+      bucket.push({ facts, sign });
     }
     await yieldToOthers();
   }
-  return days.values();
+  return buckets.values();
 }

@@ -20,15 +20,18 @@ export class Groups {
   /** By period, then by the kind of cell and the values of `by`. */
   private readonly periods = new Map<number | null, Cells>();
   private readonly targets = new Map<string, string[]>();
+  private readonly needle: string | undefined;
 
   constructor(
     private readonly view: View,
     private readonly wanted: Wanted,
     private readonly by: readonly string[],
-  ) {}
+  ) {
+    this.needle = needleFor(wanted);
+  }
 
   addStored(period: number | null, text: string, sign = 1, rekey = (key: string) => key): void {
-    for (const [key, entries] of storedCells(text)) {
+    for (const [key, entries] of storedCells(text, this.needle)) {
       for (const tally of this.talliesFor(period, rekey(key))) addEntries(tally, JSON.parse(entries), sign);
     }
   }
@@ -75,6 +78,13 @@ export class Groups {
       .map((values) => JSON.stringify([kind, by.map((name) => values.get(name))]));
     return [...new Set(targets)];
   }
+}
+
+/** Text that the key of every wanted cell must hold, if there is any. A number is stored without quotes. */
+function needleFor(wanted: Wanted): string | undefined {
+  const sole = [...wanted.values()].flatMap((values) => (values.length === 1 ? values : []));
+  const [longest] = sole.filter((text) => /\D/.test(text)).sort((a, b) => b.length - a.length);
+  return longest && JSON.stringify(longest);
 }
 
 function matches(value: Value, wanted: readonly string[]): boolean {

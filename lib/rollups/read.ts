@@ -2,10 +2,10 @@ import { and, eq, type SQL, sql } from "drizzle-orm";
 import { textArray } from "@/lib/db/bulk";
 import { type Database, readTogether } from "@/lib/db/database";
 import { dispatches } from "@/lib/db/schema";
-import { withinRange } from "@/lib/queries/conditions";
+import { selectedDispatches, withinRange } from "@/lib/queries/conditions";
 import type { Scope } from "@/lib/queries/scope";
 import type { GroupTotals } from "@/lib/queries/totals-from";
-import { DAY_MS, type Piece, piecesOf, QUARTER_MS, type Stretch, stretchAt } from "./buckets";
+import { bucketOf, LONGEST_SPAN, type Piece, piecesOf, QUARTER_MS, type Stretch, stretchAt } from "./buckets";
 import { type CellKey, CellNames } from "./cell-names";
 import { addDispatch, type Cells, counted } from "./cells";
 import { decodeFacts } from "./facts";
@@ -42,7 +42,7 @@ export async function rolledUp(db: Database, scope: Scope, question: Question, f
 
   const read = await readTogether(db, async (tx) => {
     const pieces = await plan(tx, scope, question, view, few);
-    return pieces && { pieces, parts: await tx.execute<Part>(partsOf(scope.projectId, view, pieces)) };
+    return pieces && { pieces, parts: await tx.execute<Part>(partsOf(scope, view, pieces)) };
   });
   if (!read || read.parts.some(({ text }) => text === null)) return null;
   return addUp(new Groups(view, wanted, question.by), view, read.pieces, read.parts);
@@ -61,23 +61,25 @@ async function plan(tx: Database, { projectId, filter }: Scope, question: Questi
   const { first, last } = project;
   const held = { from: Math.max(filter.from ?? first, first), to: Math.min(filter.to ?? last + 1, last + 1) };
   const periods = question.periods ? await question.periods(tx, held) : [{ ...held, start: null }];
-  // Nothing lies beyond the project's ends, so whole days will do there. That spares a live range its busiest edge.
+  // Nothing lies beyond the project's ends, so the longest buckets will do there. That spares a live range its busiest edge.
   const widened = ({ from, to }: Stretch) => ({
-    from: from <= first ? Math.floor(first / DAY_MS) * DAY_MS : from,
-    to: to > last ? Math.ceil((last + 1) / DAY_MS) * DAY_MS : to,
+    from: from <= first ? bucketOf(first, LONGEST_SPAN) * QUARTER_MS : from,
+    to: to > last ? (bucketOf(last, LONGEST_SPAN) + LONGEST_SPAN) * QUARTER_MS : to,
   });
   return periods?.flatMap((period) =>
     piecesOf(widened(period), view.spans).map((piece): PeriodPiece => ({ ...piece, start: period.start })),
   );
 }
 
-function partsOf(projectId: number, view: View, pieces: readonly Piece[]): SQL {
+function partsOf(scope: Scope, view: View, pieces: readonly Piece[]): SQL {
   const table = (chosen: readonly Piece[]) => {
     const columns = (["span", "from", "to"] as const).map((key) => chosen.map((piece) => String(piece[key] ?? 0)));
     const arrays = columns.map((values) => sql`${textArray(values)}::bigint[]`);
     return sql`unnest(${sql.join(arrays, sql`, `)}) as piece (span, from_ms, to_ms)`;
   };
   const time = (ms: SQL) => sql`'epoch'::timestamptz + ${ms} / 1000 * interval '1 s' + ${ms} % 1000 * interval '1 ms'`;
+  const { projectId, filter } = scope;
+  const inAnyRange = selectedDispatches({ projectId, filter: { ...filter, from: null, to: null } });
   const names = isTagView(view) ? [view.name, WHOLE.name] : [view.name];
   // `offset 0` keeps each piece an index look-up.
   return sql`
@@ -96,7 +98,7 @@ function partsOf(projectId: number, view: View, pieces: readonly Piece[]): SQL {
     select 'change', null, sign, facts from rollup_changes where project_id = ${projectId}
     union all
     select 'edges', null, 1, case when (select count(*) from edges) <= ${MOST_IN_EDGES}
-      then (select ${STORED_FACTS} from edges as dispatches) end`;
+      then (select ${STORED_FACTS} from edges as dispatches where ${inAnyRange}) end`;
 }
 
 function addUp(

@@ -1,4 +1,5 @@
 import { TAG_PREFIX } from "@/lib/wire/filter";
+import { LONGEST_SPAN } from "./buckets";
 import type { AttemptFacts, Facts } from "./facts";
 
 export type Value = string | number | null;
@@ -19,9 +20,10 @@ export interface View {
 export const TAG_KEYS = "tag_keys";
 
 /** Quarter hours make up a day in every time zone, and the longer spans make it up in a dozen pieces at most. */
-const FINE = { spans: [1, 4, 16, 96], mostCells: 2000 };
+const FINE = { spans: [1, 4, 16, 96, LONGEST_SPAN], mostCells: 2000 };
 const COARSE = { spans: [4, 16, 96], mostCells: 2000 };
 
+/** It has every span, so that it can say of any bucket whether it is empty. */
 export const WHOLE: View = { name: "whole", ofDispatch: [], ofAttempt: [], ...FINE };
 
 /** The cheapest to read come first. What is stored depends on this list, so a change to it needs a migration. */
