@@ -24,12 +24,13 @@ const RULES: Record<FindingRule, (traffic: Traffic) => Finding[]> = {
   hidden_retries: hiddenRetries,
 };
 
-/** What every rule finds, most important first. The dispatches may come in any order. */
-export function findingsIn(dispatches: readonly CostedDispatch[], backdrop = dispatches): Finding[] {
+/** Runs each rule only when it is asked for, so that other work can go in between. Any order of dispatches will do. */
+export function* ruleByRule(
+  dispatches: readonly CostedDispatch[],
+  backdrop: readonly CostedDispatch[],
+): Generator<Finding[]> {
   const traffic = { dispatches: dispatches.toSorted(byStart), backdrop: backdrop.toSorted(byStart) };
-  return Object.values(RULES)
-    .flatMap((rule) => rule(traffic))
-    .sort(byImportance);
+  for (const rule of Object.values(RULES)) yield rule(traffic);
 }
 
 function byStart(a: CostedDispatch, b: CostedDispatch): number {
@@ -37,6 +38,6 @@ function byStart(a: CostedDispatch, b: CostedDispatch): number {
 }
 
 /** Money has no part in the order, since an unknown cost cannot be compared with a known one. */
-function byImportance(a: Finding, b: Finding): number {
+export function byImportance(a: Finding, b: Finding): number {
   return SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity) || b.dispatches - a.dispatches;
 }

@@ -1,4 +1,4 @@
-import { and, type Column, eq, gte, inArray, isNotNull, isNull, lt, or, type SQL, sql } from "drizzle-orm";
+import { and, type Column, eq, gte, ilike, inArray, isNotNull, isNull, lt, or, type SQL, sql } from "drizzle-orm";
 import { attempts, dispatches } from "@/lib/db/schema";
 import type { AttemptFilterKey, DispatchFilterKey } from "@/lib/wire/filter";
 import type { Filter } from "./filter";
@@ -65,7 +65,7 @@ export function dispatchCondition({ projectId, filter }: Scope): SQL {
 
 /** The filter's conditions on one attempt, or undefined if it has none. */
 export function attemptCondition({ attempt }: Filter): SQL | undefined {
-  const searches = attempt.q?.map((text) => sql`strpos(lower(${attempts.error}), lower(${text}::text)) > 0`) ?? [];
+  const searches = attempt.q?.map((text) => ilike(attempts.error, containing(text))) ?? [];
   // This follows from the sequel's having a value, but Postgres needs it said to use the index.
   const wasAskedToWait = attempt.wait?.every(Boolean) ? isNotNull(attempts.retryAfterMs) : undefined;
   return and(wasAskedToWait, ...matchingEach(ATTEMPT_COLUMNS, attempt), or(...searches));
@@ -88,6 +88,11 @@ export function matching(value: Column | SQL, wanted: readonly string[] | undefi
   if (!wanted) return undefined;
   const named = wanted.filter((text) => text !== "");
   return or(inArray(sql`${value}`, named), wanted.includes("") ? isNull(value) : undefined);
+}
+
+/** As a pattern, because Postgres can estimate how many rows match one. */
+function containing(text: string): string {
+  return `%${text.replace(/[\\%_]/g, "\\$&")}%`;
 }
 
 function matchingEach(

@@ -59,7 +59,7 @@ function totalOf(amounts: readonly (Usd | null)[]): Usd | null {
   return amounts.length === 0 ? "0" : sumUsd(amounts);
 }
 
-export function attemptReply(attempt: PricedAttempt): AttemptReply {
+function attemptReply(attempt: PricedAttempt): AttemptReply {
   return {
     ordinal: attempt.ordinal,
     reason: attempt.reason,

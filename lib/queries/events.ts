@@ -5,7 +5,7 @@ import type { SessionEvent } from "@/lib/ledger/event";
 import { formatInstant } from "@/lib/wire/instant";
 import type { EventReply } from "@/lib/wire/session";
 import { matching, selectedDispatches, tagged, withinRange } from "./conditions";
-import { beyond, orderOf, type Page, type PageRequest, pageOf, scan } from "./keyset";
+import { orderOf, type Page, type PageRequest, readPage, scan } from "./keyset";
 import type { Scope } from "./scope";
 
 export interface EventRequest extends PageRequest<"newest" | "oldest"> {
@@ -26,19 +26,16 @@ export function selectedEvents(scope: Scope, kinds?: readonly string[]): SQL | u
   );
 }
 
-export async function listEvents(
-  db: Database,
-  scope: Scope,
-  { order, limit, kinds, after }: EventRequest,
-): Promise<Page<SessionEvent>> {
-  const keyset = { at: events.at, id: events.id, ascending: order === "oldest" };
-  const found = await db
-    .select()
-    .from(events)
-    .where(and(selectedEvents(scope, kinds), beyond(keyset, after)))
-    .orderBy(...orderOf(keyset))
-    .limit(limit + 1);
-  return pageOf(found, limit, ({ at, id }) => ({ at, id }));
+export function listEvents(db: Database, scope: Scope, request: EventRequest): Promise<Page<SessionEvent>> {
+  const keyset = { at: events.at, id: events.id, ascending: request.order === "oldest" };
+  const read = (onwards: SQL | undefined, limit: number) =>
+    db
+      .select()
+      .from(events)
+      .where(and(selectedEvents(scope, request.kinds), onwards))
+      .orderBy(orderOf(keyset))
+      .limit(limit);
+  return readPage(keyset, request, read, ({ at, id }) => ({ at, id }));
 }
 
 export function eachEventPage(db: Database, scope: Scope): AsyncGenerator<SessionEvent[]> {

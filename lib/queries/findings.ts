@@ -1,5 +1,6 @@
+import { setImmediate as letOthersRun } from "node:timers/promises";
 import type { Database } from "@/lib/db/database";
-import { findingsIn } from "@/lib/findings/findings";
+import { byImportance, ruleByRule } from "@/lib/findings/findings";
 import { type FilterInput, TAG_PREFIX } from "@/lib/wire/filter";
 import type { Finding, FindingsReply } from "@/lib/wire/finding";
 import { formatInstant } from "@/lib/wire/instant";
@@ -27,8 +28,16 @@ async function find(db: Database, scope: Scope, wider: Scope | null, limit: numb
   // Where the backdrop ends first, older dispatches would be judged by some rules and not by others.
   const oldestMs = backdrop.truncated ? backdrop.dispatches.at(-1)?.startedAt : undefined;
   const read = dispatches.filter(({ startedAt }) => oldestMs === undefined || startedAt >= oldestMs);
+  const found: Finding[][] = [];
+  for (const ofRule of ruleByRule(read, backdrop.dispatches)) {
+    found.push(ofRule);
+    await letOthersRun();
+  }
   return {
-    rows: findingsIn(read, backdrop.dispatches).map((finding) => within(scope.filter, finding)),
+    rows: found
+      .flat()
+      .sort(byImportance)
+      .map((finding) => within(scope.filter, finding)),
     dispatches_read: read.length,
     truncated: truncated || read.length < dispatches.length,
     read_from: formatInstant(oldestMs ?? read.at(-1)?.startedAt ?? null),

@@ -23,18 +23,35 @@ export interface Keyset {
   ascending: boolean;
 }
 
-export function orderOf({ rank, at, id, ascending }: Keyset): SQL[] {
-  return [...(rank ? [rank] : []), at, id].map(ascending ? asc : desc);
+export function orderOf({ rank, at, id, ascending }: Keyset): SQL {
+  return sql.join([...(rank ? [rank] : []), at, id].map(ascending ? asc : desc), sql`, `);
 }
 
-/** The rows that follow a position. It is one comparison of rows, so that an index can start there. */
-export function beyond({ rank, at, id, ascending }: Keyset, after: Position | undefined): SQL | undefined {
-  if (!after) return undefined;
+/** Reads the page that follows `after`. `read` gives the first rows, in the keyset's order, that meet a condition. */
+export async function readPage<Row>(
+  keyset: Keyset,
+  { limit, after }: Omit<PageRequest<never>, "order">,
+  read: (where: SQL | undefined, limit: number) => Promise<Row[]>,
+  positionOf: (row: Row) => Position,
+): Promise<Page<Row>> {
+  const found: Row[] = [];
+  for (const where of after ? beyond(keyset, after) : [undefined]) {
+    if (found.length <= limit) found.push(...(await read(where, limit + 1 - found.length)));
+  }
+  return pageOf(found, limit, positionOf);
+}
+
+/**
+ * What follows a position: the rest of its rank, and then the ranks past it. Given one comparison for both, Postgres
+ * would start at the top of that rank, which most rows can share.
+ */
+function beyond({ rank, at, id, ascending }: Keyset, after: Position): SQL[] {
   const past = ascending ? sql`>` : sql`<`;
-  const timeAndId = sql`${formatInstant(after.at)}::timestamptz, ${after.id}`;
-  return rank
-    ? sql`(${rank}, ${at}, ${id}) ${past} (${rankAt(after)}, ${timeAndId})`
-    : sql`(${at}, ${id}) ${past} (${timeAndId})`;
+  const inTime = sql`(${at}, ${id}) ${past} (${formatInstant(after.at)}::timestamptz, ${after.id})`;
+  if (!rank) return [inTime];
+  // A count's index serves only a whole number.
+  const value = sql`${rankAt(after)}::${Number.isSafeInteger(after.rank) ? sql`bigint` : sql`float8`}`;
+  return [sql`${rank} = ${value} and ${inTime}`, sql`${rank} ${past} ${value}`];
 }
 
 export function rankAt({ rank }: Position): number {

@@ -3,7 +3,7 @@ import type { Database } from "@/lib/db/database";
 import { dispatches, events } from "@/lib/db/schema";
 import { formatInstant } from "@/lib/wire/instant";
 import { LIMIT_EVENTS, type SessionOrder } from "@/lib/wire/session";
-import { selectedDispatches } from "./conditions";
+import { dispatchCondition, matching, selectedDispatches } from "./conditions";
 import type { Position } from "./cursor";
 import { selectedEvents } from "./events";
 import { type Page, type PageRequest, pageOf, rankAt } from "./keyset";
@@ -24,8 +24,8 @@ const RANKS: Record<Exclude<SessionOrder, "newest">, SQL> = {
   most_limits: sql`count(event)`,
 };
 
-/** The walk starts with this many dispatches for each session that is wanted, and widens until the page is full. */
-const STRETCH = { dispatchesEach: 64, growth: 8 };
+/** The walk starts with this many rows for each session that is wanted, and widens until the page is full. */
+const STRETCH = { dispatchesEach: 50, limitsEach: 2, growth: 8 };
 
 /** The selected dispatches and limit events that name a session, as one table. */
 export function activityIn(scope: Scope, limited = false): SQL {
@@ -67,9 +67,10 @@ async function newest(db: Database, scope: Scope, { limit, limited, after }: Ses
       select true from ${activityIn(scope)} as later
       where later.session_id = sessions.id and later.at > ${instant(after.at)} limit 1) is null`;
 
-  for (let stretch = STRETCH.dispatchesEach * (limit + 1); ; stretch *= STRETCH.growth) {
+  const each = limited ? STRETCH.limitsEach : STRETCH.dispatchesEach;
+  for (let stretch = each * (limit + 1); ; stretch *= STRETCH.growth) {
     const [edge] = await db.execute<{ at: string }>(sql`
-      select at from ${activityIn(scope, limited)} as activity
+      select at from ${milestones(scope, limited)} as milestones
       where ${upToCursor} order by at desc offset ${stretch} limit 1`);
     const found = await db.execute<Found>(sql`
       select *, null as rank from (
@@ -81,6 +82,13 @@ async function newest(db: Database, scope: Scope, { limit, limited, after }: Ses
       order by last_at desc, id limit ${limit + 1}`);
     if (!edge || found.length > limit) return found;
   }
+}
+
+/** Times to measure a stretch by. They decide only how much is read at once, so the costly conditions are left out. */
+function milestones(scope: Scope, limited: boolean): SQL {
+  return limited
+    ? sql`(select at from ${events} where project_id = ${scope.projectId} and ${matching(events.event, LIMIT_EVENTS)})`
+    : sql`(select started_at as at from ${dispatches} where ${dispatchCondition(scope)} and session_id is not null)`;
 }
 
 function endsBefore({ at, id }: Position): SQL {

@@ -5,7 +5,7 @@ import type { RetryCost, SpendReply, UnknownCause, UnknownSpendRow } from "@/lib
 import { cacheSavings } from "./cache-savings";
 import { fallbackCost } from "./fallback-cost";
 import type { Scope } from "./scope";
-import { totalsBy } from "./totals";
+import { attemptTotalsBy } from "./totals";
 import { totalsFrom } from "./totals-from";
 
 export async function spend(db: Database, scope: Scope): Promise<SpendReply> {
@@ -18,9 +18,9 @@ export async function spend(db: Database, scope: Scope): Promise<SpendReply> {
 }
 
 async function retryCost(db: Database, scope: Scope): Promise<RetryCost> {
-  const retried = sql`(settlement <> 'ok' and ordinal < attempt_count - 1)::int`;
-  const groups = await totalsBy(db, scope, { of: "attempt", values: [retried] });
-  const totals = groups.find(({ key }) => key[0] === 1)?.totals ?? totalsFrom([]);
+  const retried = sql`attempt_count > 1 and settlement <> 'ok' and ordinal < attempt_count - 1`;
+  const [all] = await attemptTotalsBy(db, scope, [], retried);
+  const totals = all?.totals ?? totalsFrom([]);
   return {
     attempts: totals.attempts,
     known_usd: totals.spend.known_usd,
@@ -39,10 +39,9 @@ const CAUSE = sql`case
   when settlement = 'cancelled' then 'cancelled'
   else 'unsettled' end`;
 
-async function unknownSpend(db: Database, { projectId, filter }: Scope): Promise<UnknownSpendRow[]> {
-  const billing = ["unpriced", "unreported"].filter((state) => filter.attempt.billing?.includes(state) ?? true);
-  const scope = { projectId, filter: { ...filter, attempt: { ...filter.attempt, billing } } };
-  const groups = await totalsBy(db, scope, { of: "attempt", values: [attempts.provider, attempts.legModel, CAUSE] });
+async function unknownSpend(db: Database, scope: Scope): Promise<UnknownSpendRow[]> {
+  const unknown = sql`billing in ('unpriced', 'unreported')`;
+  const groups = await attemptTotalsBy(db, scope, [attempts.provider, attempts.legModel, CAUSE], unknown);
   groups.sort((a, b) => b.totals.attempts - a.totals.attempts || String(a.key).localeCompare(String(b.key)));
   return groups.map(({ key, totals }) => {
     const [provider, model, cause] = key as [string | null, string | null, UnknownCause];

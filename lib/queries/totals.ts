@@ -34,21 +34,39 @@ export async function totalsBy(
   grouping: Grouping,
   limit = ANY_GROUPS,
 ): Promise<GroupTotals[]> {
-  const values = grouping.values.length > 0 ? grouping.values : [sql`null::text`];
-  const names = values.map((_, index) => `key_${index}` as const);
-  const aliased = values.map((value, index) => sql`${value} as ${sql.raw(`key_${index}`)}`);
-  const keys = { selected: sql.join(aliased, sql`, `), names: sql.raw(names.join(", ")) };
+  const keys = keysOf(grouping.values);
   const [counts, sums] = await readTogether(db, async (tx) => {
     const summed = await tx.execute<Keyed & AttemptSums>(sql`${sumAttempts(scope, keys)} limit ${limit.most + 1}`);
     if (summed.length > limit.most) throw new LegworkError("invalid", limit.refusal);
     return [await tx.execute<Keyed & DispatchCount>(countDispatches(scope, grouping, keys)), summed];
   });
 
-  const idOf = (row: Keyed) => JSON.stringify(names.slice(0, grouping.values.length).map((name) => row[name]));
+  const idOf = (row: Keyed) => JSON.stringify(keyIn(row, grouping.values));
   const sumsById = new Map(sums.map((row) => [idOf(row), row]));
   const countsById = new Map<string, DispatchCount[]>();
   for (const row of counts) countsById.set(idOf(row), [...(countsById.get(idOf(row)) ?? []), row]);
   return [...countsById].map(([id, rows]) => ({ key: JSON.parse(id), totals: totalsFrom(rows, sumsById.get(id)) }));
+}
+
+/** The same for the attempts that also meet `only`, at half the cost, since no dispatch is counted. */
+export async function attemptTotalsBy(
+  db: Database,
+  scope: Scope,
+  values: Grouping["values"],
+  only: SQL,
+): Promise<GroupTotals[]> {
+  const rows = await db.execute<Keyed & AttemptSums>(sumAttempts(scope, keysOf(values), only));
+  return rows.map((row) => ({ key: keyIn(row, values), totals: totalsFrom([], row) }));
+}
+
+function keysOf(given: Grouping["values"]): Keys {
+  const values = given.length > 0 ? given : [sql`null::text`];
+  const aliased = values.map((value, index) => sql`${value} as ${sql.raw(`key_${index}`)}`);
+  return { selected: sql.join(aliased, sql`, `), names: sql.raw(values.map((_, index) => `key_${index}`).join(", ")) };
+}
+
+function keyIn(row: Keyed, values: Grouping["values"]): KeyValue[] {
+  return values.map((_, index) => row[`key_${index}`] ?? null);
 }
 
 function countDispatches(scope: Scope, grouping: Grouping, keys: Keys): SQL {
@@ -69,7 +87,7 @@ function countDispatches(scope: Scope, grouping: Grouping, keys: Keys): SQL {
     group by ${keys.names}, outcome, stop, stop_basis, rescued`;
 }
 
-function sumAttempts(scope: Scope, keys: Keys): SQL {
+function sumAttempts(scope: Scope, keys: Keys, only?: SQL): SQL {
   return sql`
     select ${keys.selected},
       count(*) filter (where settlement = 'ok')::int as ok,
@@ -91,6 +109,6 @@ function sumAttempts(scope: Scope, keys: Keys): SQL {
       sum(floor(delay_ms * 1000 + 0.5)) / 1000 as waiting_ms,
       count(*) filter (where delay_ms is null and ordinal < attempt_count - 1)::int as unrecorded_waits
     from ${dispatches} join ${attempts} on ${OF_DISPATCH}
-    where ${and(dispatchCondition(scope), attemptCondition(scope.filter))}
+    where ${and(dispatchCondition(scope), attemptCondition(scope.filter), only)}
     group by ${keys.names}`;
 }

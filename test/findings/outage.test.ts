@@ -1,10 +1,9 @@
 import { describe, expect, it } from "vitest";
-import { findingsIn } from "@/lib/findings/findings";
 import { BAD_REQUEST, RATE_LIMITED, SERVER_ERROR, UNAVAILABLE } from "@/lib/synthetic/mishaps";
 import { brownouts, doomed, independent, outages, rateLimits } from "@/lib/synthetic/provider";
 import { exponential } from "@/lib/synthetic/random";
 import { PRIMARY } from "@/lib/synthetic/scenarios";
-import { costed, found, OTHER, ok, receipts, refused, run, START_MS, times, troubled } from "./traffic";
+import { costed, findingsIn, found, OTHER, ok, receipts, refused, run, START_MS, times, troubled } from "./traffic";
 
 const spell = (fromS, toS) => ({ fromMs: START_MS + fromS * 1000, toMs: START_MS + toS * 1000 });
 const secondsOf = ({ began_at, ended_at }) => [began_at, ended_at].map((at) => (Date.parse(at) - START_MS) / 1000);

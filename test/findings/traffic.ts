@@ -1,4 +1,4 @@
-import { findingsIn } from "@/lib/findings/findings";
+import { byImportance, ruleByRule } from "@/lib/findings/findings";
 import { priceBook } from "@/lib/pricing/price-book";
 import { dispatchesIn } from "@/lib/sources/read-body";
 import { runTraffic } from "@/lib/synthetic/run";
@@ -53,4 +53,8 @@ export function refused(status, fields) {
 
 export function times(count, attempt) {
   return Array.from({ length: count }, () => attempt);
+}
+
+export function findingsIn(dispatches, backdrop = dispatches) {
+  return [...ruleByRule(dispatches, backdrop)].flat().sort(byImportance);
 }

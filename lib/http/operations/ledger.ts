@@ -1,16 +1,16 @@
 import { z } from "zod";
-import { count, flag, optional, wholeBetween } from "@/lib/sources/fields";
+import { flag, wholeBetween } from "@/lib/sources/fields";
 import { storable } from "@/lib/sources/text";
 import { DISPATCH_ORDERS } from "@/lib/wire/dispatch";
 import { dispatchPageSchema, dispatchSchema } from "@/lib/wire/schemas/dispatch";
 import { eventPageSchema, sessionPageSchema, sessionSchema } from "@/lib/wire/schemas/session";
 import { rowsOf, text, whole } from "@/lib/wire/schemas/values";
 import { SESSION_ORDERS } from "@/lib/wire/session";
+import { from_rows } from "./from-rows";
 import type { Operation } from "./operation";
 
 const limit = wholeBetween(1, 1000).default(100).describe("The most rows in a page.");
-const CURSOR = "The previous page's `next_cursor`.";
-const cursor = z.string().optional().describe(CURSOR);
+const cursor = z.string().optional().describe("The previous page's `next_cursor`.");
 
 export const getDispatches = {
   method: "GET",
@@ -42,12 +42,13 @@ export const getSessions = {
   path: "/api/v1/sessions",
   access: "read",
   summary: "A page of sessions, with totals and the limits that each hit",
-  description: "Paged by position, so new data can move a row between pages.",
+  description:
+    "Paged by key. A session that gains a row meanwhile moves up the list, so paging on can miss it. Any order but `newest` reads every selected dispatch.",
   filter: true,
   options: {
     order: z.enum(SESSION_ORDERS).default("newest"),
     limit,
-    cursor: z.unknown().meta({ type: "string" }).pipe(optional(count)).optional().describe(CURSOR),
+    cursor,
     limited: flag.default(false).describe("Only the sessions that hit a limit."),
   },
   reply: sessionPageSchema,
@@ -83,6 +84,7 @@ export const getTags = {
   access: "read",
   summary: "The tag keys in use, the most used first",
   filter: true,
+  options: { from_rows },
   reply: rowsOf(z.object({ key: text, dispatches: whole })),
 } satisfies Operation;
 

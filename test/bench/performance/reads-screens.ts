@@ -84,7 +84,7 @@ async function deepCursor(site, order) {
   const keyset = keysetOf(order);
   const query = sql`
     select date_part('epoch', started_at) * 1000 as at, id, (${keyset.rank ?? sql`null`})::float8 as rank from dispatches
-    order by ${sql.join(orderOf(keyset), sql`, `)} offset ${sql.raw(String(Math.floor(DEPTH * site.dispatches)))} limit 1`;
+    order by ${orderOf(keyset)} offset ${sql.raw(String(Math.floor(DEPTH * site.dispatches)))} limit 1`;
   const [{ at, id, rank }] = await site.query(new PgDialect().sqlToQuery(query).sql);
   return encodeCursor({ at: Math.round(at), id, rank });
 }
