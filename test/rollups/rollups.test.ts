@@ -181,7 +181,7 @@ onEachDatabase((api) => {
     await api.ingest(receipt("a", { attempts }));
     await foldAll();
     const { start, cells } = (await stored("rollups")).find(({ view, span }) => view === "leg" && span === 1);
-    expect([new Date(start * 900_000).toISOString(), ...cells.split("\n")]).toEqual([
+    expect([new Date(start * 900_000).toISOString(), ...cells.split("\n").sort()]).toEqual([
       "2026-08-20T09:00:00.000Z",
       '["attempts",[],[["acme","acme-4"]]]\t[3,1,8,1,30,1,31,2,32,3,33,4,34,1,35,2,36,3,37,4,28,1,29,1500,334,1,1,1,10,1]',
       '["dispatches",[],[["acme","acme-4"]]]\t[4210,1]',

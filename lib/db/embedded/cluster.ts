@@ -1,5 +1,6 @@
 import fs from "node:fs";
 import { dirname, join } from "node:path";
+import { setFlagsFromString } from "node:v8";
 import { PGlite } from "@electric-sql/pglite";
 import { LegworkError } from "@/lib/errors";
 
@@ -19,6 +20,8 @@ interface Internals {
 
 /** Opens the Postgres files in a folder, creating them first if need be. Every commit reaches the disk. */
 export async function openCluster(folder: string, onCrash?: (cause: string) => never): Promise<PGlite> {
+  // By default V8 spends seconds optimising parts of Postgres that are hardly used. Hot ones are still optimised.
+  setFlagsFromString("--wasm-tiering-budget=300000000");
   if (!fs.existsSync(folder)) await createCluster(folder);
   checkVersion(folder);
 
