@@ -1,5 +1,5 @@
 import { Progress } from "radix-ui";
-import { type ReactNode, useState } from "react";
+import { type ReactNode, useEffect, useRef, useState } from "react";
 import { Button } from "@/components/ui/button";
 import { formatBytes, formatCount, plural } from "@/lib/format/numbers";
 import { TAKEN_FROM_FOLDERS } from "@/lib/import/names";
@@ -20,13 +20,19 @@ interface Props {
 export function UploadList({ uploads, onStop, next }: Props) {
   const [showAll, setShowAll] = useState(false);
   const busy = uploads.some(isUnfinished);
+  const panel = useRef<HTMLElement>(null);
+  // It appears under the drop zone, which is often at the foot of the window.
+  useEffect(() => {
+    if (busy || uploads.length === 0) panel.current?.scrollIntoView({ block: "start" });
+  }, [busy, uploads.length]);
+
   const shown = showAll ? uploads : mostTelling(uploads);
   const size = uploads.reduce((sum, upload) => sum + upload.size, 0);
   const read = uploads.reduce((sum, upload) => sum + upload.bytesRead, 0);
   const percent = size === 0 ? 0 : Math.floor((100 * read) / size);
 
   return (
-    <section aria-label="Import" className="overflow-hidden rounded-lg border">
+    <section ref={panel} aria-label="Import" className="scroll-mt-48 overflow-hidden rounded-lg border">
       <div className="flex flex-wrap items-center justify-between gap-x-4 gap-y-2 px-4 py-3">
         <div>
           <p role="status" className="font-medium">
@@ -71,7 +77,7 @@ function heading(uploads: readonly Upload[]): string {
   const files = plural(uploads.length, "file");
   if (uploads.length === 0) return "Nothing to import";
   if (uploads.some(isUnfinished)) return `Importing ${files}`;
-  const done = uploads.filter(({ state }) => state === "done").length;
+  const done = uploads.filter(({ state }) => state === "done" || state === "passed_over").length;
   return done === uploads.length ? `Read ${files}` : `Read ${formatCount(done)} of ${files}`;
 }
 

@@ -58,9 +58,9 @@ export class FileImport {
     this.settled = alreadySettled;
   }
 
-  /** Why the file is being passed over, or null if it is not. */
+  /** Why the file is being passed over, or null if it is not. Nobody asked for it, so how to mend it is left out. */
   get passedOver(): string | null {
-    return this.options.found && !this.recognised ? this.firstForeign : null;
+    return this.options.found && !this.recognised ? (this.firstForeign?.replace(/: .*/, "") ?? null) : null;
   }
 
   write(bytes: Uint8Array): Promise<void> {

@@ -79,7 +79,7 @@ test("a large gzip goes in pieces, with progress, and its conversations stay in 
 
   const panel = page.getByRole("region", { name: "Import" });
   await expect(panel.getByRole("listitem")).toContainText("2,000 accepted");
-  await expect(panel.getByRole("progressbar")).toBeVisible();
+  await expect(panel.getByRole("progressbar")).toBeInViewport();
   release();
   await expect(panel).toContainText("Read 1 file2,001 accepted");
   expect(bodies.join()).not.toContain("secret");
