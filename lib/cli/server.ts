@@ -58,7 +58,8 @@ export async function request(server: Server, method: string, path: string, part
   const problem = objectIn(await new Response(body).text());
   const { detail } = (problem ?? {}) as Partial<Problem>;
   const retryAfterMs = parseRetryAfter({ "retry-after": headers.get("retry-after") ?? undefined }, Date.now());
-  if (typeof detail === "string") throw new ServerError(detail, status, problem, retryAfterMs);
+  const hint = status === 401 && !server.key ? " Pass the key with --key or LEGWORK_KEY." : "";
+  if (typeof detail === "string") throw new ServerError(detail + hint, status, problem, retryAfterMs);
   throw new ServerError(notLegwork(server, status), status, null, retryAfterMs);
 }
 
