@@ -50,7 +50,7 @@ export function importCommand(): Command {
 
 async function run(paths: string[], options: ImportOptions): Promise<void> {
   // Left alone, V8 lets the heap grow to several times what is in use, and each long line leaves much to collect.
-  setFlagsFromString("--heap-growing-percent=20");
+  setFlagsFromString("--optimize-for-size --heap-growing-percent=20");
   const defaults = defaultsOf(options);
   const output = new Output();
   const tell = (line: string) => output.tell(line);
