@@ -23,7 +23,7 @@ export interface Listening {
 export async function listen(host: string, port: number): Promise<Listening> {
   let answer: RequestListener = (_request, response) =>
     send(problem(503, "Legwork is still starting. Try again in a moment."), response);
-  // A backup may take any time to arrive. The front door drops a body that stalls.
+  // The front door times bodies itself, since a backup may take any time to arrive.
   const timeouts = { keepAliveTimeout: KEEP_ALIVE_MS, headersTimeout: 30_000, requestTimeout: 0 };
   const server = createServer(timeouts, (request, response) => answer(request, response));
   server.maxConnections = MAX_CONNECTIONS;

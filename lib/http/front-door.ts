@@ -12,6 +12,8 @@ export const MAX_IN_FLIGHT = 256;
 
 /** A body that stops arriving for this long gives up its place. */
 const STALL_MS = 30_000;
+/** So does one that trickles in for this long, unless it is a backup, which may be of any size. */
+const BODY_MS = 300_000;
 /** Closing at once on a body that is still coming would reset the connection before its sender had read the reply. */
 const LINGER_MS = 2000;
 
@@ -66,6 +68,8 @@ function dropUnfinishedBody(incoming: IncomingMessage, response: ServerResponse)
   const { socket } = incoming;
   const dropIfUnfinished = () => incoming.complete || socket.destroy();
   response.setTimeout(STALL_MS, dropIfUnfinished);
+  const deadline = incoming.url?.startsWith("/api/v1/restore") ? undefined : setTimeout(dropIfUnfinished, BODY_MS);
+  response.once("close", () => clearTimeout(deadline));
   response.once("finish", () => incoming.complete || setTimeout(dropIfUnfinished, LINGER_MS).unref());
 }
 
