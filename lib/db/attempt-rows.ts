@@ -9,14 +9,37 @@ export type AttemptRow = typeof attempts.$inferSelect;
 export type CostColumns = Pick<AttemptRow, "billing" | "knownUsd" | "estimatedUsd" | "rateId">;
 export type PricedAttempt = Attempt & { cost: Cost };
 
+/** Field by field: spreading an object this wide takes V8 longer than all the rest of storing it. */
 export function toAttemptRow(projectId: number, dispatchId: string, attempt: Attempt, cost: CostColumns): AttemptRow {
-  const { usage, ...columns } = attempt;
+  const { usage } = attempt;
   return {
-    ...columns,
-    ...cost,
     projectId,
     dispatchId,
+    ordinal: attempt.ordinal,
+    reason: attempt.reason,
+    provider: attempt.provider,
+    model: attempt.model,
     legModel: legOf(attempt).model,
+    legBasis: attempt.legBasis,
+    settlement: attempt.settlement,
+    domain: attempt.domain,
+    fault: attempt.fault,
+    status: attempt.status,
+    transient: attempt.transient,
+    error: attempt.error,
+    startedAt: attempt.startedAt,
+    timeBasis: attempt.timeBasis,
+    latencyMs: attempt.latencyMs,
+    latencyBasis: attempt.latencyBasis,
+    delayMs: attempt.delayMs,
+    retryAfterMs: attempt.retryAfterMs,
+    estimate: attempt.estimate,
+    reportedUsd: attempt.reportedUsd,
+    reservedUsd: attempt.reservedUsd,
+    billing: cost.billing,
+    knownUsd: cost.knownUsd,
+    estimatedUsd: cost.estimatedUsd,
+    rateId: cost.rateId,
     inputTokens: usage?.input ?? null,
     cacheReadTokens: usage?.cacheRead ?? null,
     cacheWriteTokens: usage?.cacheWrite ?? null,

@@ -30,10 +30,28 @@ export function isAnyOf(column: Column | SQL, values: readonly string[]): SQL {
 export function unnest<Row>(columns: Partial<Record<keyof Row, Column>>, rows: readonly Row[]): SQL {
   const entries = Object.entries(columns) as [keyof Row, Column][];
   const arrays = entries.map(([key, column]) => {
-    const values = rows.map((row) => (row[key] === null ? null : String(column.mapToDriverValue(row[key]))));
-    return sql`${textArray(values)}::${sql.raw(column.getSQLType())}[]`;
+    const values = rows.map((row) => row[key]);
+    return sql`${arrayLiteral(column, values)}::${sql.raw(column.getSQLType())}[]`;
   });
   return sql`unnest(${sql.join(arrays, sql`, `)}) as given (${namesOf(entries.map(([, column]) => column))})`;
+}
+
+/** A column's values as Postgres writes an array. Neighbours are often alike, and are then encoded once. */
+function arrayLiteral(column: Column, values: readonly unknown[]): string {
+  let [previous, element]: [unknown, string] = [null, "null"];
+  const elements = values.map((value) => {
+    if (value !== previous) element = value === null ? "null" : elementOf(column.mapToDriverValue(value));
+    previous = value;
+    return element;
+  });
+  return `{${elements.join(",")}}`;
+}
+
+function elementOf(value: unknown): string {
+  const text = String(value);
+  if (typeof value === "number") return text;
+  const escaped = text.includes("\\") ? text.replaceAll("\\", "\\\\") : text;
+  return `"${escaped.includes('"') ? escaped.replaceAll('"', '\\"') : escaped}"`;
 }
 
 /** One statement that inserts any number of rows, in the order given, and passes over those whose key is taken. */

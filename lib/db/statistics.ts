@@ -22,9 +22,16 @@ export async function noteGrowth(db: Database, projectId: number, records: numbe
   await refreshStatistics(db);
 }
 
+/** The columns that rows are joined and looked up by. The rest would take three times as long, and can wait. */
+const KEY_COLUMNS = sql`
+  dispatches (project_id, id, group_key, session_id, started_at),
+  attempts (project_id, dispatch_id),
+  events (project_id, session_id, at),
+  records (project_id, source, id, role, group_key, parent_id, session_id)`;
+
 export async function refreshStatistics(db: Database): Promise<void> {
   try {
-    await db.execute(sql`analyze (skip_locked) dispatches, attempts, events, records`);
+    await db.execute(sql`analyze (skip_locked) ${KEY_COLUMNS}`);
   } catch (error) {
     // The records are committed, and their sender must hear so.
     if (!isDatabaseAway(error)) log.error({ error }, "refreshing statistics failed");

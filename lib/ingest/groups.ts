@@ -1,8 +1,14 @@
 import { and, eq, type SQL, sql } from "drizzle-orm";
-import { isAnyOf, unnest } from "@/lib/db/bulk";
+import { isAnyOf, textArray, unnest } from "@/lib/db/bulk";
 import { records } from "@/lib/db/schema";
 import type { Part, PartReading, PartRole } from "@/lib/sources/source";
 import type { Batch } from "./batch";
+
+export const PART_KEY = sql<string>`${records.source} || '/' || ${records.id}`;
+
+export function keyOfPart({ source, id }: Part): string {
+  return `${source}/${id}`;
+}
 
 /** The keys of the groups whose dispatches these newly stored parts may change. */
 export async function groupsTouchedBy(batch: Batch, fresh: readonly PartReading[]): Promise<string[]> {
@@ -13,15 +19,25 @@ export async function groupsTouchedBy(batch: Batch, fresh: readonly PartReading[
   return [...new Set([...own, ...below, ...around])];
 }
 
-/** All that assembly needs of these groups: their members, the links above those, and their sessions' context. */
-export async function partsOfGroups({ tx, projectId }: Batch, groupKeys: readonly string[]): Promise<Part[]> {
+/**
+ * All that assembly needs of these groups: their members, the links above those, and their sessions' context. Members
+ * that are `atHand` are stored too, and are not read back.
+ */
+export async function partsOfGroups(
+  { tx, projectId }: Batch,
+  groupKeys: readonly string[],
+  atHand: readonly Part[],
+): Promise<Part[]> {
   const partsWhere = (condition: SQL | undefined) =>
     tx
       .select()
       .from(records)
       .where(and(eq(records.projectId, projectId), condition));
 
-  const members = await partsWhere(isAnyOf(records.groupKey, groupKeys));
+  const wanted = new Set<string | null>(groupKeys);
+  const held = atHand.filter(({ groupKey }) => wanted.has(groupKey));
+  const notHeld = sql`${PART_KEY} <> all(${textArray(held.map(keyOfPart))})`;
+  const members = [...held, ...(await partsWhere(and(isAnyOf(records.groupKey, groupKeys), notHeld)))];
   const sessionIds = [...new Set(members.flatMap(({ sessionId }) => sessionId ?? []))];
   const context = await partsWhere(and(isAnyOf(records.sessionId, sessionIds), eq(records.role, "context")));
 

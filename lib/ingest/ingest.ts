@@ -3,9 +3,10 @@ import { ensureProject } from "@/lib/db/projects";
 import { noteGrowth } from "@/lib/db/statistics";
 import { writeProject } from "@/lib/db/write";
 import { pricerFor } from "@/lib/prices/pricer";
-import { type ReadLine, readBody } from "@/lib/sources/read-body";
+import { emptyBody, type ReadLine, readInto } from "@/lib/sources/read-body";
 import type { Defaults, Reading } from "@/lib/sources/source";
 import type { Piece } from "@/lib/sources/split";
+import { eachInTurns } from "@/lib/turns";
 import type { IngestReply } from "@/lib/wire/ingest";
 import { accountFor } from "./account";
 import type { Verdict } from "./claim";
@@ -27,7 +28,8 @@ export async function ingest(
   onGrowth?: OnGrowth,
 ): Promise<IngestReply> {
   const receivedAt = Date.now();
-  const body = readBody(pieces, defaults, receivedAt, recordMeter(onGrowth));
+  const body = emptyBody();
+  await eachInTurns(readInto(body, pieces, defaults, receivedAt), recordMeter(onGrowth));
   const projectId = await ensureProject(db, project);
   const reply = await writeProject(db, projectId, "shared", async (tx) => {
     const batch = { tx, projectId, receivedAt, pricer: await pricerFor(tx, projectId) };

@@ -4,6 +4,8 @@ import { dispatches } from "@/lib/db/schema";
 import { deleteDispatches } from "@/lib/rollups/changes";
 import { digestOf } from "@/lib/sources/digest";
 import { assembleAll } from "@/lib/sources/group";
+import type { Part } from "@/lib/sources/source";
+import { eachInTurns } from "@/lib/turns";
 import type { Batch } from "./batch";
 import { partsOfGroups } from "./groups";
 import { refuseTooManyAttempts } from "./limits";
@@ -13,24 +15,28 @@ import { insertDispatches, type NewDispatch } from "./store-dispatches";
  * Makes these groups' dispatches match their stored parts, and returns how many were added, changed or removed.
  * One that comes out the same is left as it is, price and all.
  */
-export async function reassemble(batch: Batch, groupKeys: readonly string[]): Promise<number> {
+export async function reassemble(
+  batch: Batch,
+  groupKeys: readonly string[],
+  atHand: readonly Part[] = [],
+): Promise<number> {
   let changed = 0;
-  for (const slice of slices(groupKeys)) changed += await reassembleSlice(batch, slice);
+  for (const slice of slices(groupKeys)) changed += await reassembleSlice(batch, slice, atHand);
   return changed;
 }
 
-async function reassembleSlice(batch: Batch, groupKeys: readonly string[]): Promise<number> {
+async function reassembleSlice(batch: Batch, groupKeys: readonly string[], atHand: readonly Part[]): Promise<number> {
   const { tx, projectId } = batch;
   const inProject = eq(dispatches.projectId, projectId);
 
   const assembled: NewDispatch[] = [];
   let attempts = 0;
-  for (const made of assembleAll(await partsOfGroups(batch, groupKeys))) {
+  await eachInTurns(assembleAll(await partsOfGroups(batch, groupKeys, atHand)), ({ dispatch, groupKey }) => {
     // One short line can stand for a thousand attempts.
-    attempts += made.dispatch.attempts.length;
+    attempts += dispatch.attempts.length;
     refuseTooManyAttempts(attempts);
-    assembled.push({ ...made, digest: digestOf(made.dispatch) });
-  }
+    assembled.push({ dispatch, groupKey, digest: digestOf(dispatch) });
+  });
   const stored = await tx
     .select({ id: dispatches.id, digest: dispatches.digest })
     .from(dispatches)
@@ -41,9 +47,21 @@ async function reassembleSlice(batch: Batch, groupKeys: readonly string[]): Prom
   const fresh = assembled.filter(({ digest }) => !storedDigests.has(digest));
   const stale = stored.filter(({ digest }) => !assembledDigests.has(digest));
 
+  await remove(
+    batch,
+    stale.map(({ id }) => id),
+  );
+  const inserted = new Set(await insertDispatches(batch, fresh));
   // A fresh id may also be held by an exported copy of the same dispatch, which the original replaces.
-  const outdated = [...new Set([...stale.map(({ id }) => id), ...fresh.map(({ dispatch }) => dispatch.id)])];
-  if (outdated.length > 0) await deleteDispatches(tx, projectId, isAnyOf(dispatches.id, outdated));
-  await insertDispatches(batch, fresh);
-  return outdated.length;
+  const blocked = fresh.filter(({ dispatch }) => !inserted.has(dispatch.id));
+  await remove(
+    batch,
+    blocked.map(({ dispatch }) => dispatch.id),
+  );
+  await insertDispatches(batch, blocked);
+  return new Set([...stale.map(({ id }) => id), ...fresh.map(({ dispatch }) => dispatch.id)]).size;
+}
+
+async function remove({ tx, projectId }: Batch, ids: readonly string[]): Promise<void> {
+  if (ids.length > 0) await deleteDispatches(tx, projectId, isAnyOf(dispatches.id, ids));
 }

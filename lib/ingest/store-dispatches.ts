@@ -7,6 +7,7 @@ import type { Dispatch } from "@/lib/ledger/dispatch";
 import { noteAdded } from "@/lib/rollups/changes";
 import type { ReadLine } from "@/lib/sources/read-body";
 import type { DispatchReading } from "@/lib/sources/source";
+import { mapInTurns } from "@/lib/turns";
 import type { Batch } from "./batch";
 import { claim } from "./claim";
 
@@ -44,12 +45,8 @@ export async function insertDispatches(batch: Batch, given: readonly NewDispatch
 }
 
 async function insertSlice(batch: Batch, given: readonly NewDispatch[]): Promise<string[]> {
-  const { tx, projectId, receivedAt, pricer } = batch;
-  const rows = given.map(({ dispatch, digest, groupKey = null }) => {
-    const priced = dispatch.attempts.map((one) => toAttemptRow(projectId, dispatch.id, one, pricer.columnsFor(one)));
-    const own = { projectId, digest, groupKey, receivedAt, attempts: priced, attemptCount: priced.length };
-    return { ...dispatch, ...own, ...ranksOf(dispatch.startedAt, priced) };
-  });
+  const { tx, projectId } = batch;
+  const rows = await mapInTurns(given, (one) => toRow(batch, one));
   const inserted = await tx.execute<{ id: string }>(sql`${insertNew(dispatches, rows)} returning id`);
   const ids = new Set(inserted.map(({ id }) => id));
 
@@ -58,4 +55,33 @@ async function insertSlice(batch: Batch, given: readonly NewDispatch[]): Promise
   if (attemptRows.length > 0) await tx.execute(insertNew(attempts, attemptRows));
   await noteAdded(tx, projectId, added);
   return [...ids];
+}
+
+/** Field by field, for the reason that `toAttemptRow` gives. */
+function toRow({ projectId, receivedAt, pricer }: Batch, { dispatch, digest, groupKey }: NewDispatch) {
+  const priced = dispatch.attempts.map((one) => toAttemptRow(projectId, dispatch.id, one, pricer.columnsFor(one)));
+  return {
+    projectId,
+    digest,
+    groupKey: groupKey ?? null,
+    receivedAt,
+    id: dispatch.id,
+    sessionId: dispatch.sessionId,
+    runtime: dispatch.runtime,
+    purpose: dispatch.purpose,
+    tags: dispatch.tags,
+    startedAt: dispatch.startedAt,
+    timeBasis: dispatch.timeBasis,
+    outcome: dispatch.outcome,
+    stop: dispatch.stop,
+    stopBasis: dispatch.stopBasis,
+    policy: dispatch.policy,
+    deadlineAt: dispatch.deadlineAt,
+    prefixDigest: dispatch.prefixDigest,
+    prefixTokens: dispatch.prefixTokens,
+    retriesHidden: dispatch.retriesHidden,
+    attempts: priced,
+    attemptCount: priced.length,
+    ...ranksOf(dispatch.startedAt, priced),
+  };
 }

@@ -6,7 +6,7 @@ import type { ReadLine } from "@/lib/sources/read-body";
 import type { PartReading } from "@/lib/sources/source";
 import type { Batch } from "./batch";
 import { claim, type Verdict } from "./claim";
-import { groupsTouchedBy } from "./groups";
+import { groupsTouchedBy, keyOfPart, PART_KEY } from "./groups";
 import { reassemble } from "./reassemble";
 import { dropOldSpares } from "./spares";
 import { insertEvents } from "./store-events";
@@ -17,22 +17,21 @@ type PartLine = ReadLine<PartReading>;
 export async function storeParts(batch: Batch, lines: readonly PartLine[]): Promise<Map<PartLine, Verdict>> {
   if (lines.length === 0) return new Map();
   const { tx, projectId } = batch;
-  const key = sql<string>`${records.source} || '/' || ${records.id}`;
 
   // By session, not by group: a header bears on every group, and a link's group is not known until it is walked.
   await lockSessions(tx, projectId, [...new Set(lines.map(({ reading }) => reading.part.sessionId ?? ""))]);
   const verdicts = await claim(lines, {
-    keyOf: ({ reading: { part, digest } }) => ({ key: `${part.source}/${part.id}`, digest }),
+    keyOf: ({ reading: { part, digest } }) => ({ key: keyOfPart(part), digest }),
     async insert(fresh) {
-      const rows = fresh.map(({ reading: { part, digest } }) => ({ ...part, projectId, digest }));
-      const inserted = await tx.execute<{ key: string }>(sql`${insertNew(records, rows)} returning ${key} as key`);
+      const rows = fresh.map(({ reading: { part, digest } }) => ({ projectId, digest, ...part }));
+      const inserted = await tx.execute<{ key: string }>(sql`${insertNew(records, rows)} returning ${PART_KEY} as key`);
       return inserted.map((row) => row.key);
     },
     stored(known) {
       const parts = known.map(({ reading }) => reading.part);
       const wanted = unnest({ source: records.source, id: records.id }, parts);
       return tx
-        .select({ key, digest: records.digest })
+        .select({ key: PART_KEY, digest: records.digest })
         .from(records)
         .where(and(eq(records.projectId, projectId), sql`(source, id) in (select * from ${wanted})`));
     },
@@ -43,7 +42,8 @@ export async function storeParts(batch: Batch, lines: readonly PartLine[]): Prom
     batch,
     accepted.flatMap(({ event, digest }) => (event ? [{ event, digest }] : [])),
   );
-  await reassemble(batch, await groupsTouchedBy(batch, accepted));
-  if (accepted.some(({ part }) => part.role === "spare")) await dropOldSpares(batch);
+  const parts = accepted.map(({ part }) => part);
+  await reassemble(batch, await groupsTouchedBy(batch, accepted), parts);
+  if (parts.some(({ role }) => role === "spare")) await dropOldSpares(batch);
   return verdicts;
 }

@@ -1,3 +1,4 @@
+import { remembered } from "@/lib/remembered";
 import type { Leg } from "./words";
 
 const BEDROCK_PREFIX = /^((us|us-gov|eu|apac|au|ca|in|jp|global)\.)?anthropic\./i;
@@ -14,10 +15,10 @@ export function withoutDate(model: string): string {
 }
 
 /** A model's name without its date, or the region and version that a cloud wraps around it. */
-export function undatedModel(model: string): string {
+export const undatedModel = remembered(String, (model: string): string => {
   const unwrapped = BEDROCK_PREFIX.test(model) ? model.replace(BEDROCK_PREFIX, "").replace(BEDROCK_VERSION, "") : model;
   return withoutDate(unwrapped) || model;
-}
+});
 
 /** The leg that a provider and a spelling of a model belong to. */
 export function legOf({ provider, model }: Leg): Leg {

@@ -27,7 +27,8 @@ export function settle(draft: DispatchDraft): Dispatch {
   for (const attempt of attempts) attempt.estimate ??= siblingEstimate(attempt, attempts);
 
   const outcome = outcomeOf(draft, attempts.at(-1));
-  const recorded = { policy: draft.policy ?? null, runtime: draft.runtime ?? null };
+  const [policy, runtime] = [draft.policy ?? null, draft.runtime ?? null];
+  const { stop, stopBasis } = stopOf(draft, outcome, attempts, { policy, runtime });
   return {
     id: draft.id,
     sessionId: draft.sessionId ?? null,
@@ -36,8 +37,10 @@ export function settle(draft: DispatchDraft): Dispatch {
     startedAt: Math.round(draft.startedAt),
     timeBasis: draft.timeBasis,
     outcome,
-    ...recorded,
-    ...stopOf(draft, outcome, attempts, recorded),
+    policy,
+    runtime,
+    stop,
+    stopBasis,
     deadlineAt: draft.deadlineAt ?? null,
     prefixDigest: draft.prefixDigest ?? null,
     prefixTokens: draft.prefixTokens ?? null,
@@ -48,28 +51,32 @@ export function settle(draft: DispatchDraft): Dispatch {
 
 /** The time that the known latencies and waits of these attempts add up to. */
 export function knownSpanMs(attempts: readonly Pick<AttemptDraft, "latencyMs" | "delayMs">[]): number {
-  const known = attempts.flatMap(({ latencyMs, delayMs }) => [latencyMs, delayMs]).filter((ms) => ms != null);
-  return known.reduce((sum, ms) => sum + ms, 0);
+  return attempts.reduce((sum, { latencyMs, delayMs }) => sum + (latencyMs ?? 0) + (delayMs ?? 0), 0);
 }
 
 function settleAttempt(draft: AttemptDraft, previous: Attempt | undefined, dispatch: DispatchDraft): Attempt {
-  const leg = { provider: draft.provider ?? null, model: draft.model ?? null };
   const evidence = {
     status: draft.status ?? null,
     domain: draft.domain ?? null,
     fault: draft.fault ?? null,
     error: draft.error ?? null,
   };
+  const { domain, fault } = diagnosisOf(draft, evidence);
+  const { startedAt, timeBasis } = startOf(draft, previous, dispatch);
   return {
     ordinal: previous ? previous.ordinal + 1 : 0,
     reason: draft.reason ?? (previous ? "unknown" : "initial"),
-    ...leg,
+    provider: draft.provider ?? null,
+    model: draft.model ?? null,
     legBasis: draft.legBasis ?? "reported",
     settlement: draft.settlement,
-    ...evidence,
-    ...diagnosisOf(draft, evidence),
+    status: evidence.status,
+    domain,
+    fault,
+    error: evidence.error,
     transient: draft.transient ?? null,
-    ...startOf(draft, previous, dispatch),
+    startedAt,
+    timeBasis,
     latencyMs: draft.latencyMs ?? null,
     latencyBasis: draft.latencyMs == null ? null : (draft.latencyBasis ?? "reported"),
     delayMs: draft.delayMs ?? null,

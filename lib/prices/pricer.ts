@@ -19,13 +19,12 @@ export interface Pricer {
 /** The caller holds the project's lock. */
 export async function pricerFor(tx: Database, projectId: number): Promise<Pricer> {
   const book = priceBook(await projectPrices(tx, projectId));
-  const used = new Map<string, typeof rates.$inferSelect>();
+  const used = new Map<AppliedRate, typeof rates.$inferSelect>();
 
   function idOf(rate: AppliedRate | null): string | null {
     if (rate === null) return null;
-    const key = JSON.stringify(rate);
-    const row = used.get(key) ?? { projectId, id: digestOf(rate).slice(0, 16), rate };
-    used.set(key, row);
+    const row = used.get(rate) ?? { projectId, id: digestOf(rate).slice(0, 16), rate };
+    used.set(rate, row);
     return row.id;
   }
 

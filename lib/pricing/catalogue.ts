@@ -1,6 +1,8 @@
 import type { ConditionalPrice, ModelPrice } from "@pydantic/genai-prices";
+import { legKey } from "@/lib/ledger/leg";
 import { usd } from "@/lib/ledger/money";
 import type { Leg } from "@/lib/ledger/words";
+import { remembered } from "@/lib/remembered";
 import { findEntry } from "./catalogue-match";
 import { BUCKETS, mapRates, type Price, type Rates } from "./price";
 
@@ -9,8 +11,10 @@ export type PriceAt = (atMs: number) => Price | null;
 
 const DAY_MS = 86_400_000;
 
-/** A leg's prices in `@pydantic/genai-prices`. The look-up is slow, so keep the result for all the leg's attempts. */
-export function cataloguePrices(leg: Leg): PriceAt {
+/** A leg's prices in `@pydantic/genai-prices`, where a look-up takes up to a millisecond. */
+export const cataloguePrices = remembered(legKey, lookUp);
+
+function lookUp(leg: Leg): PriceAt {
   const entry = findEntry(leg);
   if (!entry) return () => null;
 

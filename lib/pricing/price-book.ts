@@ -1,5 +1,5 @@
 import type { Attempt } from "@/lib/ledger/dispatch";
-import { legKey, undatedModel } from "@/lib/ledger/leg";
+import { undatedModel } from "@/lib/ledger/leg";
 import type { Leg } from "@/lib/ledger/words";
 import { cataloguePrices, type PriceAt } from "./catalogue";
 import { type Billable, type Cost, costOf } from "./cost";
@@ -13,12 +13,12 @@ export interface PriceBook {
 
 /** A project's own prices, with the catalogue behind them. It resolves each leg once. */
 export function priceBook(projectPrices: readonly ProjectPrice[]): PriceBook {
-  const legs = new Map<string, PriceAt>();
+  const byProvider = new Map<Leg["provider"], Map<Leg["model"], PriceAt>>();
 
   function priceAt(leg: Leg, atMs: number): Price | null {
-    const key = legKey(leg);
-    const prices = legs.get(key) ?? pricesOfLeg(projectPrices, leg);
-    legs.set(key, prices);
+    const byModel = byProvider.get(leg.provider) ?? new Map<Leg["model"], PriceAt>();
+    const prices = byModel.get(leg.model) ?? pricesOfLeg(projectPrices, leg);
+    byProvider.set(leg.provider, byModel.set(leg.model, prices));
     return prices(atMs);
   }
 

@@ -47,17 +47,18 @@ export function mapRates(rateOf: (bucket: Bucket) => Usd | null): Rates {
   };
 }
 
-/** The rates for a prompt of this size. One tier serves every bucket. */
+const appliedRates = new WeakMap<Price, AppliedRate[]>();
+
+/** The rates for a prompt of this size. One tier serves every bucket, and is always the same object. */
 export function rateFor(price: Price, promptTokens: number): AppliedRate {
-  const reached = price.tiers.filter((tier) => promptTokens > tier.above_tokens);
-  const tier = reached.toSorted((a, b) => a.above_tokens - b.above_tokens).at(-1);
-  const rates = tier ?? price.rates;
-  return {
-    source: price.source,
-    ref: price.ref,
-    above_tokens: tier?.above_tokens ?? null,
-    ...mapRates((bucket) => rates[bucket]),
-  };
+  const rising = appliedRates.get(price) ?? risingRates(price);
+  appliedRates.set(price, rising);
+  return rising.findLast(({ above_tokens }) => above_tokens === null || promptTokens > above_tokens) as AppliedRate;
+}
+
+function risingRates({ source, ref, rates, tiers }: Price): AppliedRate[] {
+  const steps = [{ ...rates, above_tokens: null }, ...tiers.toSorted((a, b) => a.above_tokens - b.above_tokens)];
+  return steps.map((step) => ({ source, ref, above_tokens: step.above_tokens, ...mapRates((bucket) => step[bucket]) }));
 }
 
 /** A name with its letter case and separators levelled, so that `GPT_5.5` and `gpt-5-5` compare equal. */

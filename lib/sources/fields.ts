@@ -84,7 +84,16 @@ export const money = writtenMoney.transform((value, context) => {
   return z.NEVER;
 });
 
-const rfc3339 = z.iso.datetime({ offset: true });
+const RFC_3339 = z.regexes.datetime({ offset: true, precision: null, local: false });
+
+function respelled(written: string): string {
+  return written
+    .trim()
+    .toUpperCase()
+    .replace(/ ?UTC$/, "Z")
+    .replace(/^(.{10}) /, "$1T")
+    .replace(/(:\d\d(?:\.\d+)?) ?([+-]\d\d):?(\d\d)?$/, (_, time, h, m) => `${time}${h}:${m ?? "00"}`);
+}
 
 /** Epoch milliseconds, or why the value is no time. */
 export function readInstant(value: unknown): number | { problem: string } {
@@ -94,17 +103,9 @@ export function readInstant(value: unknown): number | { problem: string } {
   }
   let ms = typeof given === "number" ? Math.floor(given) : Number.NaN;
   if (typeof given === "string") {
-    const spelled = given
-      .trim()
-      .toUpperCase()
-      .replace(/ ?UTC$/, "Z")
-      .replace(/^(.{10}) /, "$1T");
-    const text = spelled.replace(
-      /(:\d\d(?:\.\d+)?) ?([+-]\d\d):?(\d\d)?$/,
-      (_, time, h, m) => `${time}${h}:${m ?? "00"}`,
-    );
-    if (rfc3339.safeParse(text).success) ms = Date.parse(text);
-    else if (rfc3339.safeParse(`${text}Z`).success) {
+    const text = RFC_3339.test(given) ? given : respelled(given);
+    if (RFC_3339.test(text)) ms = Date.parse(text);
+    else if (RFC_3339.test(`${text}Z`)) {
       return { problem: `${shown(value)} has no time zone; end it with Z or an offset such as +01:00` };
     }
   }

@@ -21,7 +21,7 @@ export function* assembleAll(parts: readonly Part[]): Generator<Assembled> {
 
   for (const [groupKey, members] of groups) {
     const [{ source, sessionId }] = members as [Part];
-    const own = [...members, ...members.flatMap((member) => linksAbove(member, links))];
+    const own = links.size > 0 ? [...members, ...members.flatMap((member) => linksAbove(member, links))] : members;
     const dispatches = sourceNamed(source)?.assemble?.(own, contexts.get(`${source}/${sessionId}`) ?? []) ?? [];
     yield* dispatches.map((dispatch) => ({ groupKey, dispatch }));
   }

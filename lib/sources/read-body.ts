@@ -21,14 +21,24 @@ export interface ReadBody {
 
 export const NO_DEFAULTS: Defaults = { sessionId: null, runtime: null, tags: {} };
 
-/** Reads every record in a body. One bad record never costs the others. `onRecord` gets null for such a one. */
-export function readBody(
+/** Reads every record in a body. One bad record never costs the others. */
+export function readBody(pieces: Iterable<Piece>, defaults: Defaults, arrivedAt: number): ReadBody {
+  const body = emptyBody();
+  Array.from(readInto(body, pieces, defaults, arrivedAt));
+  return body;
+}
+
+export function emptyBody(): ReadBody {
+  return { lines: [], errors: [], warnings: [] };
+}
+
+/** The same, a record at a time. It yields each one's reading, or null for a bad one. */
+export function* readInto(
+  result: ReadBody,
   pieces: Iterable<Piece>,
   defaults: Defaults,
   arrivedAt: number,
-  onRecord?: (reading: Reading | null) => void,
-): ReadBody {
-  const result: ReadBody = { lines: [], errors: [], warnings: [] };
+): Generator<Reading | null> {
   const timesSeen = new Map<string, number>();
   const outcomesOf = recordReader({
     defaults,
@@ -46,10 +56,9 @@ export function readBody(
       for (const warning of outcome.warnings) result.warnings.push({ line, ...warning });
       if ("error" in outcome) result.errors.push({ line, ...outcome.error });
       else result.lines.push({ line, anonymous: outcome.anonymous, reading: outcome.reading });
-      onRecord?.("error" in outcome ? null : outcome.reading);
+      yield "error" in outcome ? null : outcome.reading;
     }
   }
-  return result;
 }
 
 /** The dispatches in a whole file, with no database. It throws at a record that cannot be read. */

@@ -6,5 +6,8 @@ export type Piece = Parsed & { line: number };
 
 /** Splits a whole body into records. */
 export function* splitRecords(body: string): Generator<Piece> {
-  for (const { position, ...piece } of new RecordSplitter().end(body)) yield { ...piece, line: position ?? piece.line };
+  for (const piece of new RecordSplitter().end(body)) {
+    const line = piece.position ?? piece.line;
+    yield "value" in piece ? { line, value: piece.value } : { line, problem: piece.problem };
+  }
 }

@@ -129,7 +129,7 @@ export class RecordSplitter {
     const extent = extentOf(text, at, lineEnd);
     if ("problem" in extent) return extent.ranOut && !final ? null : { problem: extent.problem };
     const parsed = parse(text.slice(at, extent.end));
-    return "value" in parsed || extent.end <= lineEnd ? { ...parsed, end: extent.end } : parsed;
+    return "value" in parsed || extent.end <= lineEnd ? { end: extent.end, ...parsed } : parsed;
   }
 
   /** A short cut for JSON Lines, tried once on each line. */
@@ -138,6 +138,6 @@ export class RecordSplitter {
     if (!lineIsWhole || this.lineTried === line || text[lineEnd - 1] !== "}") return null;
     this.lineTried = line;
     const parsed = parse(text.slice(at, lineEnd));
-    return "value" in parsed ? { ...parsed, end: lineEnd } : null;
+    return "value" in parsed ? { value: parsed.value, end: lineEnd } : null;
   }
 }

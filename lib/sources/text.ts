@@ -9,7 +9,8 @@ const SECRETS: readonly (readonly [RegExp, string])[] = [
 
 /** Postgres refuses a NUL or half a surrogate pair, and would fail the whole batch. */
 export function storable(text: string): string {
-  return text.toWellFormed().replaceAll("\0", "\uFFFD");
+  const whole = text.toWellFormed();
+  return whole.includes("\0") ? whole.replaceAll("\0", "\uFFFD") : whole;
 }
 
 /** Error text as it is stored: keys masked, cut to length without splitting a character. */

@@ -1,4 +1,4 @@
-import type { z } from "zod";
+import { z } from "zod";
 import { scrubbed } from "./text";
 
 /** A record that cannot be read. `path` is the dotted path of the field at fault, or "" for the whole record. */
@@ -55,9 +55,22 @@ function messageFor(issue: z.core.$ZodRawIssue): string | undefined {
 // watches it.
 const PARSING = { error: messageFor, abortEarly: true };
 
+const usedBefore = new WeakMap<z.ZodType, z.ZodType | "once">();
+
+/**
+ * From its second use, a schema runs as generated code, which hands whatever it refuses to the original. Many are made
+ * for one request, and a page may not generate code.
+ */
+function fastest<Schema extends z.ZodType>(schema: Schema): Schema {
+  const known = usedBefore.get(schema);
+  if (typeof known === "object") return known as Schema;
+  usedBefore.set(schema, known && !z.config().jitless ? z.compile(schema) : "once");
+  return schema;
+}
+
 /** Parses a value, or throws a `RecordError` for its first fault. */
 export function validate<Schema extends z.ZodType>(schema: Schema, value: unknown): z.output<Schema> {
-  const result = schema.safeParse(value, PARSING);
+  const result = fastest(schema).safeParse(value, PARSING);
   if (result.success) return result.data;
   const [issue] = result.error.issues;
   throw new RecordError(issue?.path.join(".") ?? "", issue?.message ?? "not valid");

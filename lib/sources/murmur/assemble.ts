@@ -37,7 +37,7 @@ export function assembleTurn(parts: readonly Part<LineData>[], contextParts: rea
         stop: reportedStop(call),
         policy: policyOf(call, maxRetries),
         deadlineAt: headerAt(context, firstLineAt(call))?.deadline?.at,
-        attempts: attempts.map((attempt) => ({ ...attempt, ...leg })),
+        attempts: attempts.map((attempt) => Object.assign(attempt, leg)),
       });
     }),
   );
@@ -45,7 +45,7 @@ export function assembleTurn(parts: readonly Part<LineData>[], contextParts: rea
 
 /** By time, then by id, which is a UUIDv7. Never by arrival. */
 function inOrder(parts: readonly Part<LineData>[]): Line[] {
-  return parts.map(({ id, at, data }) => ({ ...data, id, at })).sort((a, b) => a.at - b.at || (a.id < b.id ? -1 : 1));
+  return parts.map(({ id, at, data }) => ({ id, at, ...data })).sort((a, b) => a.at - b.at || (a.id < b.id ? -1 : 1));
 }
 
 /** `max_retries` is the only setting that a trace records. Running out of retries shows it too. */
@@ -74,7 +74,7 @@ function timed(stamped: readonly StampedAttempt[], call: Call): AttemptDraft[] {
   }
   const measured = stamped.map((attempt, ordinal) => {
     const latencyMs = latencyAfter(stamped[ordinal - 1], attempt) ?? attempt.latencyMs;
-    return { ...attempt, latencyMs };
+    return Object.assign({}, attempt, { latencyMs });
   });
   // An attempt whose line is missing is placed just before the next one that has a line.
   let nextStart = firstLineAt(call);
@@ -93,6 +93,6 @@ function latencyAfter(previous: StampedAttempt | undefined, attempt: StampedAtte
   return latencyMs >= 0 ? latencyMs : null;
 }
 
-function startingAt({ endedAt: _, ...attempt }: StampedAttempt, startedAt: number): AttemptDraft {
-  return { ...attempt, startedAt, timeBasis: "inferred", latencyBasis: "inferred" };
+function startingAt(attempt: StampedAttempt, startedAt: number): AttemptDraft {
+  return Object.assign({}, attempt, { startedAt, timeBasis: "inferred", latencyBasis: "inferred" } as const);
 }

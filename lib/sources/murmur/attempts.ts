@@ -25,7 +25,7 @@ export function attemptsOf({ retries, closing }: Call, context: readonly Line[])
   const attempts = Array.from({ length: retried }, (): StampedAttempt => ({ settlement: "unknown" }));
   for (const retry of retries) attempts[retry.attempt - 1] = retriedAttempt(retry);
   if (last) attempts.push(lastAttempt(last, context));
-  return attempts.map((attempt, ordinal) => ({ ...attempt, reason: ordinal === 0 ? "initial" : "retry" }));
+  return attempts.map((attempt, ordinal) => ({ reason: ordinal === 0 ? "initial" : "retry", ...attempt }));
 }
 
 function retriedAttempt(line: Line<"inference_retry">): StampedAttempt {
@@ -47,7 +47,7 @@ function retriedAttempt(line: Line<"inference_retry">): StampedAttempt {
 function lastAttempt(line: Line<"inference">, context: readonly Line[]): StampedAttempt {
   const failed = line.error_code !== undefined || line.decision === "error" || line.stop_reason === "error";
   const shared = { endedAt: line.at, ...tokensOf(line, context) };
-  if (!failed) return { ...shared, settlement: "ok" };
+  if (!failed) return { settlement: "ok", ...shared };
 
   const status = line.provider_status ?? null;
   const refused = isErrorStatus(status);

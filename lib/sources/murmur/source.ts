@@ -22,7 +22,7 @@ export const murmurSource: Source = {
     const sessionId = envelope.session_id ?? body.defaults.sessionId;
     if (sessionId === null) throw new RecordError("session_id", "missing: add it to the line, or add ?session=");
 
-    const data: LineData = validate(lineSchema, { ...record, event_type: type });
+    const data: LineData = validate(lineSchema, record.event_type === type ? record : { ...record, event_type: type });
     const digest = digestOf([envelope.session_id, envelope.timestamp, data]);
     if (envelope.event_id === undefined) data.early = true;
 
@@ -34,8 +34,8 @@ export const murmurSource: Source = {
     const told = eventIn(data);
     return {
       kind: "part",
-      part: { ...shared, source: MURMUR, role, groupKey, parentId: null, data },
-      event: told && { ...shared, ...told, runtime: MURMUR, timeBasis: "reported" },
+      part: { source: MURMUR, role, groupKey, parentId: null, data, ...shared },
+      event: told && { runtime: MURMUR, timeBasis: "reported", ...shared, ...told },
       digest,
       affectsFrom: data.event_type === "control_applied" ? envelope.timestamp : undefined,
     };

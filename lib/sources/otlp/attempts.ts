@@ -39,14 +39,14 @@ export function attemptsOf(call: Call, earlier: number): SpanAttempt[] {
       }),
     })),
     ...requests.slice(0, -1).map((request) => ({ ...retried(resultOf(request, [])), ...timesOf(request) })),
-    {
-      ...resultOf(last, layers),
-      ...tokensOf(layers),
-      ...(last || unseen === 0 ? timesOf(last ?? call) : endOnly(call)),
-    },
+    Object.assign(
+      resultOf(last, layers),
+      tokensOf(layers),
+      last || unseen === 0 ? timesOf(last ?? call) : endOnly(call),
+    ),
   ];
   const leg = legOfCall(call);
-  return attempts.map((attempt) => ({ ...attempt, ...leg }));
+  return attempts.map((attempt) => Object.assign(attempt, leg));
 }
 
 /** A 200 that was followed by another request cannot have been a whole reply. */

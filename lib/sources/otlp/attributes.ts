@@ -9,7 +9,8 @@ export function attribute<Schema extends z.ZodType>(
   ...keys: string[]
 ): z.output<Schema> | undefined {
   for (const key of keys) {
-    const [value] = [attributes.get(key)].flat();
+    const held = attributes.get(key);
+    const value = Array.isArray(held) ? held[0] : held;
     if (value === undefined || value === "") continue;
     try {
       return validate(schema, value);

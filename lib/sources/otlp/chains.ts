@@ -83,5 +83,5 @@ function append({ attempts }: Chain, attempt: SpanAttempt, reason: "retry" | "ro
     const heldOpen = reason === "retry" && previous.delayMs <= CLOCK_SLACK_MS && !previous.status && !previous.error;
     if (heldOpen && !previous.fault) Object.assign(previous, { latencyMs: null, delayMs: null });
   }
-  attempts.push({ ...attempt, reason: previous ? reason : "initial" });
+  attempts.push({ reason: previous ? reason : "initial", ...attempt });
 }

@@ -1,3 +1,4 @@
+import { bytesToHex } from "@noble/hashes/utils.js";
 import { z } from "zod";
 import type { JsonObject } from "../source";
 import { shown, validate } from "../validate";
@@ -21,18 +22,19 @@ function plainIn(value: unknown): Plain[] {
 }
 
 const attributes = listOf(z.object({ key: z.string().nullish(), value: z.unknown().optional() })).transform(
-  (entries): Attributes =>
-    new Map(
-      entries.flatMap(({ key, value }): [string, Plain | Plain[]][] => {
-        const list = (value as { arrayValue?: { values?: unknown } } | null | undefined)?.arrayValue;
-        const held = list ? [list.values ?? []].flat().flatMap(plainIn) : plainIn(value)[0];
-        return key && held !== undefined ? [[key, held]] : [];
-      }),
-    ),
+  (entries): Attributes => {
+    const found = new Map<string, Plain | Plain[]>();
+    for (const { key, value } of entries) {
+      const list = (value as { arrayValue?: { values?: unknown } } | null | undefined)?.arrayValue;
+      const held = list ? [list.values ?? []].flat().flatMap(plainIn) : plainIn(value)[0];
+      if (key && held !== undefined) found.set(key, held);
+    }
+    return found;
+  },
 );
 
 function asHex(value: unknown): unknown {
-  if (value instanceof Uint8Array) return Array.from(value, (byte) => byte.toString(16).padStart(2, "0")).join("");
+  if (value instanceof Uint8Array) return bytesToHex(value);
   return typeof value === "string" ? value.toLowerCase() : value;
 }
 

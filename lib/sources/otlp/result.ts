@@ -20,17 +20,17 @@ export function resultOf(request: Span | undefined, layers: readonly Span[]): Re
     : (layers.find((span) => span.status)?.status ?? statedStatus([...types, ...texts]));
   const known = { status, error, retryAfterMs: spans.find((span) => span.retryAfterMs !== undefined)?.retryAfterMs };
 
-  if (isErrorStatus(status)) return { ...known, settlement: "failed" };
-  if (texts.some((text) => CANCELLED.test(text))) return { ...known, settlement: "cancelled" };
+  if (isErrorStatus(status)) return { settlement: "failed", ...known };
+  if (texts.some((text) => CANCELLED.test(text))) return { settlement: "cancelled", ...known };
   const unanswered = request !== undefined && status === undefined;
-  if (layers.some((span) => span.broken) && !unanswered) return { ...known, settlement: "unknown", fault: "stream" };
-  if (failures.length === 0 && !unanswered) return { ...known, settlement: "ok" };
-  if (status !== undefined) return { ...known, settlement: "unknown", fault: "stream" };
+  if (layers.some((span) => span.broken) && !unanswered) return { settlement: "unknown", fault: "stream", ...known };
+  if (failures.length === 0 && !unanswered) return { settlement: "ok", ...known };
+  if (status !== undefined) return { settlement: "unknown", fault: "stream", ...known };
 
   // A request that the client timed out has no status and no error.
   const fault = networkFaultOf(texts.join(" ")) ?? (unanswered && !request.failed ? "timeout" : null);
   const domain = fault ? undefined : domainIn(texts.join(" "), unanswered);
-  return { ...known, settlement: neverConnected(fault) ? "failed" : "unknown", fault, domain };
+  return { settlement: neverConnected(fault) ? "failed" : "unknown", fault, domain, ...known };
 }
 
 function statedStatus(texts: readonly string[]): number | undefined {

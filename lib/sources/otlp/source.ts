@@ -29,19 +29,19 @@ export const otlpSource: Source = {
     const place = { source: OTLP, id: `${raw.traceId}-${raw.spanId}`, sessionId: raw.traceId, tags: {} };
     if (!role) {
       // Only the fact that it was exported: see `isAwaited`.
-      const part = { ...place, role: "spare", groupKey: null, parentId: null, at: arrivedAt, data: {} } as const;
+      const part = { role: "spare", groupKey: null, parentId: null, at: arrivedAt, data: {}, ...place } as const;
       return { kind: "part", part, event: null, digest: "", linkOnly: true };
     }
     const span = keptOf(raw, role);
     const parentId = role === "request" && raw.parentSpanId ? `${raw.traceId}-${raw.parentSpanId}` : null;
     const at = Math.floor(raw.startMs);
     const part = {
-      ...place,
       role: "member",
       groupKey: `${OTLP}/${raw.traceId}`,
       parentId,
       at,
       data: { span, defaults },
+      ...place,
     } as const;
     return { kind: "part", part, event: null, digest: digestOf(span) };
   },

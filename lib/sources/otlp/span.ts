@@ -3,6 +3,7 @@ import { MAX_ATTEMPTS, type Tags } from "@/lib/ledger/dispatch";
 import { undatedModel } from "@/lib/ledger/leg";
 import { parseRetryAfter } from "@/lib/retry";
 import { count, errorText, name, wholeBetween, word } from "../fields";
+import { validate } from "../validate";
 import { attribute } from "./attributes";
 import type { RawSpan } from "./envelope";
 import { type Endpoint, endpointOf, type SpanRole } from "./role";
@@ -53,9 +54,12 @@ const FINISH_KEYS = [
   "stop_reason",
   "decision",
 ];
+const RETRY_AFTER_KEYS = ["http.response.header.retry-after", "http.response.header.retry_after"];
+const RETRY_AFTER_MS_KEYS = ["http.response.header.retry-after-ms", "http.response.header.retry_after_ms"];
 /** The Vercel AI SDK appends the API to the provider's name. */
 const API_SUFFIX = /\.(chat|messages|responses|completion|embedding|generative-ai)$/;
 
+const scopeName = name.catch("");
 const resendCount = wholeBetween(0, MAX_ATTEMPTS - 1);
 
 export function keptOf(raw: RawSpan, role: SpanRole): Span {
@@ -75,7 +79,7 @@ export function keptOf(raw: RawSpan, role: SpanRole): Span {
     role,
     spanId,
     parentSpanId,
-    scope: name.catch("").parse(raw.scope),
+    scope: validate(scopeName, raw.scope),
     startMs,
     endMs,
     provider: provider?.toLowerCase().replace(API_SUFFIX, ""),
@@ -121,9 +125,10 @@ export function parametersOf(attributes: RawSpan["attributes"]): z.output<typeof
 function failureOf(raw: RawSpan): Pick<Span, "failed" | "errorType" | "error" | "status" | "retryAfterMs"> {
   const { attributes, exception } = raw;
   const status = attribute(attributes, count, "http.response.status_code", "http.status_code");
-  const header = (key: string) =>
-    attribute(attributes, name, `http.response.header.${key}`, `http.response.header.${key.replaceAll("-", "_")}`);
-  const headers = { "retry-after": header("retry-after"), "retry-after-ms": header("retry-after-ms") };
+  const headers = {
+    "retry-after": attribute(attributes, name, ...RETRY_AFTER_KEYS),
+    "retry-after-ms": attribute(attributes, name, ...RETRY_AFTER_MS_KEYS),
+  };
   const ownType = attribute(attributes, errorText, "error.type");
   const failed = raw.failed || ownType !== undefined;
   const message = raw.statusMessage

@@ -3,7 +3,7 @@ import { DOMAINS, FAULTS, REASONS, SETTLEMENTS } from "@/lib/ledger/words";
 import { readWord } from "../enums";
 import type { BodyContext } from "../source";
 import { RecordError, shown } from "../validate";
-import { attributeLegs } from "./legs";
+import { type Attribution, attributeLegs } from "./legs";
 import type { ReceiptAttempt, Work } from "./schema";
 
 type Warn = BodyContext["warn"];
@@ -15,10 +15,9 @@ export function readAttempts(receipt: Work, warn: Warn): AttemptDraft[] {
     ordered.map(({ attempt }) => attempt),
     receipt,
   );
-  return ordered.map(({ attempt, index }, ordinal) => ({
-    ...readAttempt(attempt, (path, message) => warn(`attempts.${index}.${path}`, message)),
-    ...legs[ordinal],
-  }));
+  return ordered.map(({ attempt, index }, ordinal) =>
+    readAttempt(attempt, legs[ordinal], (path, message) => warn(`attempts.${index}.${path}`, message)),
+  );
 }
 
 function inOrder(attempts: readonly ReceiptAttempt[], warn: Warn): { attempt: ReceiptAttempt; index: number }[] {
@@ -36,7 +35,7 @@ function inOrder(attempts: readonly ReceiptAttempt[], warn: Warn): { attempt: Re
   return ordered;
 }
 
-function readAttempt(attempt: ReceiptAttempt, warn: Warn): AttemptDraft {
+function readAttempt(attempt: ReceiptAttempt, leg: Attribution | undefined, warn: Warn): AttemptDraft {
   const fault = FAULTS.find((known) => known === attempt.fault);
   if (attempt.fault && !fault) warn("fault", `${shown(attempt.fault)} is not one of ${FAULTS.join(", ")}`);
   if (attempt.usage === null) warn("usage", "holds no token count that Legwork reads, such as input_tokens");
@@ -58,5 +57,6 @@ function readAttempt(attempt: ReceiptAttempt, warn: Warn): AttemptDraft {
     estimate: attempt.estimated_usage && { basis: "runtime", usage: attempt.estimated_usage },
     reportedUsd: attempt.cost_usd,
     reservedUsd: attempt.reserved_usd,
+    ...leg,
   };
 }

@@ -2,7 +2,7 @@ import type { Attempt } from "@/lib/ledger/dispatch";
 import { undatedModel } from "@/lib/ledger/leg";
 import type { ReceiptAttempt, Work } from "./schema";
 
-type Attribution = Pick<Attempt, "provider" | "model" | "legBasis">;
+export type Attribution = Pick<Attempt, "provider" | "model" | "legBasis">;
 
 /**
  * The leg that each attempt went to. An attempt that names none went to the receipt's. When Vakyartha leaves a leg it

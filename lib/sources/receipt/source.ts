@@ -31,15 +31,19 @@ export const receiptSource: Source = {
     const policy = receipt.policy?.keys;
     const open = receipt.outcome === "open";
     // Null means "endless" in a policy, and a digest drops nulls.
-    const digest = digestOf({ ...receipt, outcome: open || null, policy: policy && withNullsNamed(policy) });
+    const digest = digestOf(
+      Object.assign({}, receipt, { outcome: open || null, policy: policy && withNullsNamed(policy) }),
+    );
     const sessionId = receipt.session_id ?? body.defaults.sessionId;
+    const { startedAt, timeBasis } = startOf(receipt, attempts, body);
     const dispatch = settle({
       id: receipt.id ?? body.identify(sessionId, digest),
       sessionId,
       runtime,
       purpose: receipt.purpose,
       tags: { ...body.defaults.tags, ...receipt.tags },
-      ...startOf(receipt, attempts, body),
+      startedAt,
+      timeBasis,
       open,
       stop: receipt.stop ? readWord(STOPS, receipt.stop, "stop", body.warn) : null,
       stopBasis: receipt.stop_basis,

@@ -30,19 +30,18 @@ const shapes = z.object({
 export const usageSchema = shapes.transform((given, context): Usage | null => {
   const details = given.prompt_tokens_details ?? given.input_tokens_details;
   const outputs = given.completion_tokens_details ?? given.output_tokens_details;
-  const prompt = {
+  const counts = {
     input: given.prompt_tokens ?? given.input_tokens,
     cacheRead: details?.cached_tokens ?? given.prompt_cache_hit_tokens ?? given.cache_read_input_tokens,
     cacheWrite: details?.cache_write_tokens ?? given.cache_creation_input_tokens,
     cacheWrite1h: given.cache_creation_1h_input_tokens ?? given.cache_creation?.ephemeral_1h_input_tokens,
-  };
-  const usage = usageOf({
-    ...prompt,
     output: given.output_tokens ?? given.completion_tokens,
     reasoning: given.reasoning_tokens ?? outputs?.reasoning_tokens,
-  });
+  };
+  const usage = usageOf(counts);
   if (!usage) return null;
-  if (Object.values(prompt).every((tokens) => tokens === undefined)) return withUnknownPrompt(usage);
+  const prompt = [counts.input, counts.cacheRead, counts.cacheWrite, counts.cacheWrite1h];
+  if (prompt.every((tokens) => tokens === undefined)) return withUnknownPrompt(usage);
 
   // `usageOf` has already read an absent cache count as none.
   const [cacheRead, cacheWrite, cacheWrite1h] = [usage.cacheRead ?? 0, usage.cacheWrite ?? 0, usage.cacheWrite1h ?? 0];

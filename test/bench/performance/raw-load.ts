@@ -1,5 +1,6 @@
 import { Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
+import postgres from "postgres";
 
 /** Each after any that it refers to. */
 const TABLES = ["dispatches", "attempts", "events"];
@@ -20,10 +21,7 @@ export function rawLoadSeconds(site) {
 
 async function copySeconds(site) {
   const dumps = new Map();
-  for (const table of TABLES) {
-    const rows = await site.client.unsafe(`copy ${table} to stdout`).readable();
-    dumps.set(table, Buffer.concat(await rows.toArray()));
-  }
+  for (const table of TABLES) dumps.set(table, await dumpOf(site, table));
   await empty(site);
   return seconds(() =>
     site.client.begin(async (tx) => {
@@ -32,6 +30,15 @@ async function copySeconds(site) {
       }
     }),
   );
+}
+
+/** On a connection of its own, since the driver may leave one paused after `COPY TO`. */
+async function dumpOf(site, table) {
+  const client = postgres(site.databaseUrl, { max: 1 });
+  const rows = await client.unsafe(`copy ${table} to stdout`).readable();
+  const dump = Buffer.concat(await rows.toArray());
+  await client.end({ timeout: 0 });
+  return dump;
 }
 
 /** `COPY` hangs the embedded database, so there the rows come from other tables and need no parsing at all. */

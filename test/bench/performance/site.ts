@@ -42,6 +42,7 @@ export async function startSite(database) {
     url: product.url,
     /** A `postgres` client with one connection. Null on the embedded database, where `query` is the only way in. */
     client,
+    databaseUrl: server?.url,
     /** The rows of one statement, whose parameters are `$1`, `$2` and so on. */
     query,
     /** The server's resident bytes: `now`, and the `peak` since it started. */
