@@ -4,7 +4,12 @@ import { chooseProject } from "@/components/view/use-projects";
 import { readView, writeView } from "@/components/view/view";
 
 const NOW = Date.parse("2026-12-25T12:00:30Z");
-const project = (first, last, name = "p") => ({ name, first_started_at: first, last_started_at: last });
+const project = (first, last, name = "p") => ({
+  name,
+  retention_days: null,
+  first_started_at: first,
+  last_started_at: last,
+});
 
 function rangeFor(query, first, last) {
   const range = resolveRange(readView(new URLSearchParams(query)), project(first, last), NOW);
