@@ -7,7 +7,9 @@ import { type Charge, chargeOf } from "./record/entry";
 import type { RecordedDispatch } from "./record/types";
 
 /** A dispatch with no token counts takes those of one of this many like it, around its own time. */
-const SIMILAR = 4;
+const SIMILAR = 8;
+/** A smaller group than this gives way to a wider one. */
+const LEAST_PEERS = 4;
 /** How much of a prompt a cache would have held is read from one of this many earlier dispatches. */
 const RECENT = 256;
 
@@ -40,7 +42,8 @@ export class Costs {
   /** The dispatch whose token sizes stand for this one's: itself if it has them. */
   sizedLike(dispatch: RecordedDispatch, runKey: number): RecordedDispatch | null {
     if (isSized(dispatch)) return dispatch;
-    const closest = () => this.peersLike(dispatch).find(({ times }) => times.length >= SIMILAR) ?? this.peers.get(ANY);
+    const closest = () =>
+      this.peersLike(dispatch).find(({ times }) => times.length >= LEAST_PEERS) ?? this.peers.get(ANY);
     const peers = remembered(this.peersOf, dispatch, closest);
     if (!peers) return null;
     const count = Math.min(SIMILAR, peers.dispatches.length);
@@ -76,15 +79,15 @@ export class Costs {
   /** The usage of the dispatch nearest in size, among the latest like this one that its first leg answered. */
   private warmNeighbour(sized: RecordedDispatch, prompt: number): Usage | null {
     const distance = (usage: Usage) => Math.abs(promptTokens(usage) - prompt);
-    const recentIn = ({ dispatches, times }: Peers) => {
+    let nearest: Usage | null = null;
+    for (const { dispatches, times } of this.peersLike(sized)) {
       const earlier = countUpTo(times, sized.startedAt);
-      return dispatches
-        .slice(Math.max(0, earlier - RECENT), earlier)
-        .flatMap(({ attempts, usage }) => (usage && attempts.at(-1)?.leg === sized.firstLeg ? [usage] : []));
-    };
-    const groups = this.peersLike(sized).map(recentIn);
-    const usages = groups.find(({ length }) => length >= SIMILAR) ?? groups.flat();
-    return usages.toSorted((a, b) => distance(a) - distance(b))[0] ?? null;
+      const recent = dispatches.slice(Math.max(0, earlier - RECENT), earlier);
+      const warm = recent.filter(({ attempts }) => attempts.at(-1)?.leg === sized.firstLeg);
+      for (const { usage } of warm) if (usage && (!nearest || distance(usage) <= distance(nearest))) nearest = usage;
+      if (warm.length >= LEAST_PEERS) break;
+    }
+    return nearest;
   }
 
   private peersLike(dispatch: RecordedDispatch): Peers[] {

@@ -93,7 +93,7 @@ export function fit(observations: Observations, random: Random): Fit {
     return kept;
   }
 
-  /** Tries faults that follow a request for a while. Beside them, those that follow it for good must pay their way anew. */
+  /** Tries faults that follow a request for a while. Beside those, poison must pay its way anew. */
   function withFaultsThatPass(without: Candidate): Candidate {
     if (observations.suspects.filter(({ recovered }) => recovered).length <= FEW_DOOMS) return without;
     const { parameters, dooms } = without.latest;
