@@ -1,4 +1,5 @@
 import { resolve } from "node:path";
+import { setFlagsFromString } from "node:v8";
 import { adminPassword } from "@/lib/access/password";
 import { servedDatabase } from "@/lib/db/database";
 import { isFirstStart } from "@/lib/db/embedded/start";
@@ -30,6 +31,8 @@ const EXAMPLE_RECEIPT = {
 };
 
 export async function serve(installation: Installation, options: ServeOptions): Promise<void> {
+  // Left alone, V8 lets the heap grow to four times what is in use, and findings hold 20,000 dispatches at once.
+  setFlagsFromString("--heap-growing-percent=100");
   const { databaseUrl, readUrl, logLevel, proxies } = readSettings(options.host);
   log.level = logLevel;
   const listening = await listen(options.host, options.port);
