@@ -11,9 +11,17 @@ import type { GroupTotals } from "./totals-from";
 
 const COLUMNS = new Map(Object.entries({ ...DISPATCH_COLUMNS, ...ATTEMPT_COLUMNS }));
 
-/** Totals for each combination of these dimensions: from the rollups where they can answer, and else from the rows. */
-export async function figuresBy(db: Database, scope: Scope, by: readonly string[]): Promise<GroupTotals[]> {
-  return (await rolledUp(db, scope, { by })) ?? totalsBy(db, scope, groupingOf(by));
+/**
+ * Totals for each combination of these dimensions: from the rollups where they can answer, and else from the rows.
+ * `narrowed` can spare the rows the groups that will not be used.
+ */
+export async function figuresBy(
+  db: Database,
+  scope: Scope,
+  by: readonly string[],
+  narrowed = async () => scope,
+): Promise<GroupTotals[]> {
+  return (await rolledUp(db, scope, { by })) ?? totalsBy(db, await narrowed(), groupingOf(by));
 }
 
 /** The dimensions that a request's `by` stands for. They have the filter's names. */

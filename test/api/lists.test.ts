@@ -119,6 +119,29 @@ onEachDatabase((api) => {
     });
   });
 
+  it.each(["session", "tag.user"])(
+    "gives the busiest of a breakdown by %s, ties and the null key included",
+    async (by) => {
+      const of = (name, n, attempts) =>
+        receipt(`${name}${n}`, 0, attempts, name && { session_id: name, tags: { user: name } });
+      const retried = [refused(A), answered(A, 1)];
+      await api.ingest([
+        of("", 1),
+        of("", 2),
+        of("", 3),
+        of("a", 1),
+        of("a", 2),
+        of("b", 1),
+        of("b", 2, retried),
+        of("c", 1),
+      ]);
+      expect((await api.get(`breakdown?by=${by}&limit=2`)).rows).toMatchObject([
+        { key: { [by]: null }, dispatches: 3 },
+        { key: { [by]: "b" }, dispatches: 2, attempts: 3 },
+      ]);
+    },
+  );
+
   it("follows several fallbacks in one dispatch, each to the end of its stay", async () => {
     const lost = { ...B, settlement: "unknown" };
     const pass = refused(A, { reason: "endurance_retry" });

@@ -5,6 +5,5 @@ import { breakdown } from "@/lib/queries/breakdown";
 
 export const GET = route(getBreakdown, async (call) => {
   const { scope, options } = await readScope(call, getBreakdown);
-  const rows = await breakdown(call.db, scope, options.by);
-  return Response.json({ rows: rows.slice(0, options.limit) });
+  return Response.json({ rows: await breakdown(call.db, scope, options.by, options.limit) });
 });
