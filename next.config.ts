@@ -2,6 +2,8 @@ import type { NextConfig } from "next";
 
 const config: NextConfig = {
   output: "standalone",
+  // Otherwise a lockfile in any folder above becomes the root, and the built app lands in a subfolder.
+  outputFileTracingRoot: process.cwd(),
   poweredByHeader: false,
   devIndicators: false,
   // The address that `npm run dev` prints. By default Next serves its dev resources to `localhost` alone.
