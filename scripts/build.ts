@@ -2,7 +2,7 @@
 // PGlite to run.
 
 import { execFileSync } from "node:child_process";
-import { chmodSync, cpSync, existsSync, readdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { chmodSync, cpSync, readdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { build } from "esbuild";
 import packageJson from "@/package.json";
@@ -26,7 +26,6 @@ cpSync(".next/standalone", `${out}/app`, {
   filter: (path) => !/node_modules\/(sharp|@img)$/.test(path),
 });
 cpSync(".next/static", `${out}/app/.next/static`, { recursive: true });
-if (existsSync("public")) cpSync("public", `${out}/app/public`, { recursive: true });
 cpSync("drizzle", `${out}/drizzle`, { recursive: true });
 
 const children = readdirSync("lib", { recursive: true, encoding: "utf8" }).filter((path) => path.endsWith(".child.ts"));

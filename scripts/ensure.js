@@ -10,7 +10,7 @@ import { join } from "node:path";
 
 const INSTALL_INPUTS = ["package-lock.json"];
 const BUILD_INPUTS = [
-  ...["app", "components", "lib", "drizzle", "public"],
+  ...["app", "components", "lib", "drizzle"],
   ...["scripts/build.ts", "scripts/build-exports.ts", "scripts/build-notices.ts"],
   ...["package.json", "package-lock.json", "next.config.ts", "postcss.config.js", "tsconfig.json"],
 ];

@@ -68,7 +68,7 @@ const dataDir = mkdtempSync(join(tmpdir(), "legwork-screenshots-"));
 const server = spawn(process.execPath, [packageJson.bin.legwork, "serve", "--demo", "--port", "0", "--data", dataDir], {
   stdio: ["ignore", "pipe", "inherit"],
   // The demo must not land in a real database.
-  env: { ...process.env, DATABASE_URL: undefined, LEGWORK_ADMIN_PASSWORD: undefined },
+  env: { ...process.env, DATABASE_URL: undefined, DATABASE_READ_URL: undefined, LEGWORK_ADMIN_PASSWORD: undefined },
 });
 const exited = once(server, "exit");
 try {

@@ -1,6 +1,6 @@
 import Link from "next/link";
-import { InferredMark } from "@/components/ledger/inferred-mark";
 import { LocalTime } from "@/components/ledger/local-time";
+import { TimeMark } from "@/components/ledger/time-mark";
 import { dispatchPath } from "@/components/shell/screens";
 import { useView } from "@/components/view/use-view";
 import type { DispatchReply } from "@/lib/wire/dispatch";
@@ -18,9 +18,7 @@ export function StartedCell({ dispatch }: { dispatch: DispatchReply }) {
       >
         <LocalTime at={dispatch.started_at} />
       </Link>
-      {dispatch.time_basis !== "reported" && (
-        <InferredMark of={dispatch.time_basis === "arrival" ? "arrival" : "time"} />
-      )}
+      <TimeMark basis={dispatch.time_basis} />
     </>
   );
 }

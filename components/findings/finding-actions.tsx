@@ -1,8 +1,8 @@
 import { ArrowRight, FlaskConical } from "lucide-react";
 import Link from "next/link";
 import { withPolicy } from "@/components/policy/use-policies";
-import { PriceDialog } from "@/components/prices/price-dialog";
-import { Button, buttonStyle } from "@/components/ui/button";
+import { PriceButton } from "@/components/prices/price-button";
+import { buttonStyle } from "@/components/ui/button";
 import { useView } from "@/components/view/use-view";
 import { resolvePolicy } from "@/lib/retry";
 import type { Finding } from "@/lib/wire/finding";
@@ -24,9 +24,7 @@ export function FindingActions({ finding: { rule, leg, evidence, suggested_polic
           <FlaskConical /> Simulate the fix
         </Link>
       )}
-      {rule === "unpriced_model" && leg?.model && (
-        <PriceDialog provider={leg.provider} model={leg.model} trigger={<Button>Set a price</Button>} />
-      )}
+      {rule === "unpriced_model" && leg?.model && <PriceButton provider={leg.provider} model={leg.model} />}
     </div>
   );
 }

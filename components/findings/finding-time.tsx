@@ -1,7 +1,6 @@
 import { formatSpan, formatTime, formatUtc } from "@/components/format/times";
+import { MINUTE_MS } from "@/components/view/range";
 import type { Finding } from "@/lib/wire/finding";
-
-const MINUTE_MS = 60_000;
 
 export function Span({ from, to }: { from: string; to: string }) {
   const brief = Date.parse(to) - Date.parse(from) < MINUTE_MS;

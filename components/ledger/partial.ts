@@ -1,15 +1,4 @@
 import type { DispatchReply } from "@/lib/wire/dispatch";
-import type { Totals } from "@/lib/wire/totals";
-
-/** The attempts whose cost is not wholly known. Above 0, known spend is a lower bound. */
-export function uncostedAttempts({ spend }: Totals): number {
-  return spend.unpriced + spend.unreported;
-}
-
-/** Whether wasted spend is a lower bound: an attempt that did not succeed may be among those of unknown cost. */
-export function mayWasteMore(totals: Totals): boolean {
-  return uncostedAttempts(totals) > 0 && totals.attempts - totals.settlements.ok > totals.spend.released;
-}
 
 export function hasUncostedAttempt({ attempts }: DispatchReply): boolean {
   return attempts.some(({ billing }) => billing === "unpriced" || billing === "unreported");

@@ -5,9 +5,10 @@ import { EmptyState } from "@/components/ui/empty-state";
 import { Loaded } from "@/components/ui/loaded";
 import { Panel } from "@/components/ui/panel";
 import { CountBehind } from "@/components/view/count-behind";
-import { legId, onLeg } from "@/components/view/leg-filter";
+import { onLeg } from "@/components/view/leg-filter";
 import { LegLink } from "@/components/view/leg-link";
 import { useView } from "@/components/view/use-view";
+import { legKey } from "@/lib/ledger/leg";
 import { DOMAINS, type Domain } from "@/lib/ledger/words";
 import type { DomainsRow } from "@/lib/wire/domains";
 import type { Rows } from "@/lib/wire/totals";
@@ -48,7 +49,7 @@ export function DomainsPanel() {
                 ...DOMAINS.filter((domain) => rows.some(({ domains }) => domains[domain])).map(columnOf),
               ]}
               rows={rows}
-              rowId={({ leg }) => legId(leg)}
+              rowId={({ leg }) => legKey(leg)}
               most={10}
             />
           )

@@ -6,9 +6,10 @@ import { Loaded } from "@/components/ui/loaded";
 import { Panel } from "@/components/ui/panel";
 import { RowLink } from "@/components/ui/row-link";
 import { CountBehind } from "@/components/view/count-behind";
-import { legId, onLeg } from "@/components/view/leg-filter";
+import { onLeg } from "@/components/view/leg-filter";
 import { useView } from "@/components/view/use-view";
 import { formatCount, formatPercent } from "@/lib/format/numbers";
+import { legKey } from "@/lib/ledger/leg";
 import type { FallbackRow } from "@/lib/wire/spend";
 import type { Rows } from "@/lib/wire/totals";
 import { FELL_BACK, FlowChart } from "./flow-chart";
@@ -66,7 +67,7 @@ export function FallbacksPanel() {
                 label="Fallback routes"
                 columns={COLUMNS}
                 rows={rows}
-                rowId={({ from, to }) => legId(from) + legId(to)}
+                rowId={({ from, to }) => legKey(from) + legKey(to)}
                 firstSort="fallbacks"
                 most={MOST_DRAWN}
               />

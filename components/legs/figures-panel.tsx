@@ -1,25 +1,24 @@
 import { ShareBar } from "@/components/charts/share-bar";
 import { Duration } from "@/components/ledger/duration";
 import { Money } from "@/components/ledger/money";
-import { uncostedAttempts } from "@/components/ledger/partial";
 import { sortableUsd } from "@/components/ledger/sortable-usd";
 import { Term } from "@/components/ledger/term";
 import { TONES } from "@/components/ledger/tones";
 import { Unknown } from "@/components/ledger/unknown";
 import { GLOSSARY } from "@/components/ledger/words";
-import { failedAttempts } from "@/components/overview/leg-row";
 import { type Column, DataTable, FIGURE_COLUMN, NAME_COLUMN } from "@/components/ui/data-table";
 import { EmptyState } from "@/components/ui/empty-state";
 import { Loaded, type Request } from "@/components/ui/loaded";
 import { Panel } from "@/components/ui/panel";
 import { Behind } from "@/components/view/behind";
 import { CountBehind } from "@/components/view/count-behind";
-import { legId, legOfKey, onLeg } from "@/components/view/leg-filter";
+import { legOfKey, onLeg } from "@/components/view/leg-filter";
 import { LegLink } from "@/components/view/leg-link";
 import type { Filters } from "@/components/view/view";
 import { formatCount, formatPercent, shareOf } from "@/lib/format/numbers";
+import { legKey } from "@/lib/ledger/leg";
 import { SETTLEMENTS } from "@/lib/ledger/words";
-import type { BreakdownRow, Rows } from "@/lib/wire/totals";
+import { type BreakdownRow, failedAttempts, type Rows, uncostedAttempts } from "@/lib/wire/totals";
 
 const FIGURES: Column<BreakdownRow>[] = [
   { id: "attempts", header: "Attempts", sortBy: (row) => row.attempts, cell: (row) => formatCount(row.attempts) },
@@ -84,7 +83,7 @@ export function FiguresPanel({ legs }: { legs: Request<Rows<BreakdownRow>> }) {
               label="Figures for each leg"
               columns={COLUMNS}
               rows={attempted}
-              rowId={(row) => legId(legOfKey(row))}
+              rowId={(row) => legKey(legOfKey(row))}
               firstSort="failed"
               most={10}
             />

@@ -1,4 +1,4 @@
-import { legId } from "@/components/view/leg-filter";
+import { legKey } from "@/lib/ledger/leg";
 import { type Leg, SETTLEMENTS, type Settlement } from "@/lib/ledger/words";
 import type { FallbackRow } from "@/lib/wire/spend";
 
@@ -32,11 +32,11 @@ const GAP_PX = 26;
 export function flowOf(rows: readonly FallbackRow[]) {
   const pxEach = WHOLE_PX / rows.reduce((sum, row) => sum + row.fallbacks, 0);
   const origins = column(
-    rows.map(({ from, fallbacks }) => [legId(from), from, fallbacks]),
+    rows.map(({ from, fallbacks }) => [legKey(from), from, fallbacks]),
     pxEach,
   );
   const targets = column(
-    rows.map(({ to, fallbacks }) => [legId(to), to, fallbacks]),
+    rows.map(({ to, fallbacks }) => [legKey(to), to, fallbacks]),
     pxEach,
   );
   const endings = column(
@@ -48,7 +48,7 @@ export function flowOf(rows: readonly FallbackRow[]) {
   const moves = targets.flatMap((target) =>
     origins.flatMap((origin) =>
       rows
-        .filter(({ from, to }) => legId(from) === origin.id && legId(to) === target.id)
+        .filter(({ from, to }) => legKey(from) === origin.id && legKey(to) === target.id)
         .map(({ from, to, fallbacks: count }): Ribbon => {
           const height = count * pxEach;
           const [fromY, toY] = [leave(origin.id, height), arrive(target.id, height)];
@@ -58,7 +58,7 @@ export function flowOf(rows: readonly FallbackRow[]) {
   );
   const results = targets.flatMap(({ id, subject: to }) =>
     endings.map(({ subject: settlement }): Ribbon => {
-      const count = rows.filter((row) => legId(row.to) === id).reduce((sum, row) => sum + row.ended[settlement], 0);
+      const count = rows.filter((row) => legKey(row.to) === id).reduce((sum, row) => sum + row.ended[settlement], 0);
       const height = count * pxEach;
       return {
         id: id + settlement,

@@ -7,19 +7,18 @@ import { useKeyedSeries } from "@/components/charts/use-keyed-series";
 import { useSeries } from "@/components/charts/use-series";
 import { useWidth } from "@/components/charts/use-width";
 import { formatTime } from "@/components/format/times";
-import { failedAttempts } from "@/components/overview/leg-row";
 import { percent } from "@/components/timeline/placement";
 import { EmptyState } from "@/components/ui/empty-state";
 import { Loaded, type Request } from "@/components/ui/loaded";
 import { Panel } from "@/components/ui/panel";
 import { useShowAll } from "@/components/ui/use-show-all";
-import { legId, legOfKey } from "@/components/view/leg-filter";
+import { legOfKey } from "@/components/view/leg-filter";
 import { LegLink } from "@/components/view/leg-link";
 import { useHeldOrder } from "@/components/view/use-held-order";
 import { useView } from "@/components/view/use-view";
-import { legName } from "@/lib/ledger/leg";
+import { legKey, legName } from "@/lib/ledger/leg";
 import type { Finding, FindingsReply } from "@/lib/wire/finding";
-import type { BreakdownRow, KeyedSeriesRow, Rows } from "@/lib/wire/totals";
+import { type BreakdownRow, failedAttempts, type KeyedSeriesRow, type Rows } from "@/lib/wire/totals";
 import { FEW_ATTEMPTS, GRADES, outagesOn } from "./health";
 import { HealthStrip } from "./health-strip";
 import { OutageNote } from "./outage-note";
@@ -95,7 +94,7 @@ function Strips({ legs, starts, series, findings }: StripsProps) {
     .toSorted((a, b) => failedAttempts(b) - failedAttempts(a))
     .map((row) => ({ leg: legOfKey(row), outages: outagesOn(legOfKey(row), findings) }));
   const { count, button } = useShowAll("health", worstFirst.length, MOST_LEGS);
-  const held = useHeldOrder(worstFirst, ({ leg }) => legId(leg));
+  const held = useHeldOrder(worstFirst, ({ leg }) => legKey(leg));
   if (worstFirst.length === 0) return <EmptyState title="No attempt was sent" className="h-40" />;
 
   const shown = held.rows.filter(({ outages }, index) => index < count || outages[0]?.long);
@@ -105,10 +104,10 @@ function Strips({ legs, starts, series, findings }: StripsProps) {
     <>
       <ul aria-label="Health of each leg" {...held.handlers}>
         {shown.map(({ leg, outages }) => {
-          const own = series.filter((row) => legId(legOfKey(row)) === legId(leg));
+          const own = series.filter((row) => legKey(legOfKey(row)) === legKey(leg));
           return (
             <li
-              key={legId(leg)}
+              key={legKey(leg)}
               aria-label={legName(leg)}
               className={clsx(ROW, "relative min-h-10 border-t hover:bg-canvas max-md:py-1.5")}
             >

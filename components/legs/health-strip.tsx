@@ -4,14 +4,13 @@ import { ChartTip } from "@/components/charts/chart-tip";
 import { useBucketDrag } from "@/components/charts/use-bucket-drag";
 import { useOpenPeriod } from "@/components/charts/use-open-period";
 import { TONES } from "@/components/ledger/tones";
-import { failedAttempts } from "@/components/overview/leg-row";
 import { percent } from "@/components/timeline/placement";
 import { onLeg } from "@/components/view/leg-filter";
 import { useView } from "@/components/view/use-view";
 import { formatCount, formatPercent } from "@/lib/format/numbers";
 import { legName } from "@/lib/ledger/leg";
 import { type Leg, SETTLEMENTS } from "@/lib/ledger/words";
-import type { SeriesRow } from "@/lib/wire/totals";
+import { failedAttempts, type SeriesRow } from "@/lib/wire/totals";
 import { FEW_ATTEMPTS, GRADES, gradeOf, type Outage } from "./health";
 
 interface Props {

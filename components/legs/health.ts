@@ -1,9 +1,8 @@
-import { failedAttempts } from "@/components/overview/leg-row";
-import { legId } from "@/components/view/leg-filter";
 import type { Period } from "@/components/view/range";
+import { legKey } from "@/lib/ledger/leg";
 import type { Leg } from "@/lib/ledger/words";
-import type { Finding } from "@/lib/wire/finding";
-import type { Totals } from "@/lib/wire/totals";
+import { type Finding, LONG_OUTAGE_MS } from "@/lib/wire/finding";
+import { failedAttempts, type Totals } from "@/lib/wire/totals";
 
 export const GRADES = {
   healthy: { label: "Under 5% failed", swatch: "bg-ok/40", fill: "fill-ok/40" },
@@ -32,14 +31,11 @@ export interface Outage extends Period {
 /** A leg's outages, as the findings have them: the long ones first, then by the dispatches they hit. */
 export function outagesOn(leg: Leg, findings: readonly Finding[]): Outage[] {
   return findings
-    .filter((finding) => finding.rule === "outage" && finding.leg && legId(finding.leg) === legId(leg))
-    .flatMap(({ severity, spells = [] }) =>
-      spells.map(({ began_at, ended_at, ...spell }) => ({
-        ...spell,
-        fromMs: Date.parse(began_at),
-        toMs: Date.parse(ended_at),
-        long: severity === "high",
-      })),
-    )
+    .filter((finding) => finding.rule === "outage" && finding.leg && legKey(finding.leg) === legKey(leg))
+    .flatMap(({ spells = [] }) => spells)
+    .map(({ began_at, ended_at, ...spell }) => {
+      const [fromMs, toMs] = [Date.parse(began_at), Date.parse(ended_at)];
+      return { ...spell, fromMs, toMs, long: toMs - fromMs >= LONG_OUTAGE_MS };
+    })
     .toSorted((a, b) => Number(b.long) - Number(a.long) || b.dispatches - a.dispatches);
 }

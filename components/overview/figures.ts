@@ -1,11 +1,10 @@
 import { type Change, pointChange, relativeChange } from "@/components/format/change";
-import { uncostedAttempts } from "@/components/ledger/partial";
 import { GLOSSARY } from "@/components/ledger/words";
 import type { Better } from "@/components/ui/delta";
 import { RETRY_REASONS } from "@/components/view/facets";
 import type { Filters } from "@/components/view/view";
 import { formatCount, formatDuration, formatPercent, formatUsd, plural, shareOf } from "@/lib/format/numbers";
-import type { Totals } from "@/lib/wire/totals";
+import { type Totals, uncostedAttempts } from "@/lib/wire/totals";
 
 export interface FigureNote {
   text: string;

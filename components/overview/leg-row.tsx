@@ -3,18 +3,13 @@ import { ShareBar } from "@/components/charts/share-bar";
 import { Duration } from "@/components/ledger/duration";
 import { LegName } from "@/components/ledger/leg-name";
 import { Money } from "@/components/ledger/money";
-import { uncostedAttempts } from "@/components/ledger/partial";
 import { TONES } from "@/components/ledger/tones";
 import { legOfKey, onLeg } from "@/components/view/leg-filter";
 import { useView } from "@/components/view/use-view";
 import { formatCount, formatPercent } from "@/lib/format/numbers";
-import type { BreakdownRow, Totals } from "@/lib/wire/totals";
+import { type BreakdownRow, failedAttempts, uncostedAttempts } from "@/lib/wire/totals";
 
 const UNSUCCESSFUL = ["failed", "unknown"] as const;
-
-export function failedAttempts({ settlements }: Totals): number {
-  return settlements.failed + settlements.unknown;
-}
 
 export function LegRow({ row }: { row: BreakdownRow }) {
   const { dispatchesHref } = useView();

@@ -6,8 +6,8 @@ import { Loaded } from "@/components/ui/loaded";
 import { Panel } from "@/components/ui/panel";
 import { ScrollX } from "@/components/ui/scroll-x";
 import { useView } from "@/components/view/use-view";
-import type { BreakdownRow, Rows } from "@/lib/wire/totals";
-import { failedAttempts, LegRow } from "./leg-row";
+import { type BreakdownRow, failedAttempts, type Rows } from "@/lib/wire/totals";
+import { LegRow } from "./leg-row";
 
 const MOST_LEGS = 8;
 

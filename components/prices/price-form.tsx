@@ -1,6 +1,7 @@
 import { Plus } from "lucide-react";
-import { type FormEvent, useState } from "react";
+import { useState } from "react";
 import { apiUrl, postJson } from "@/components/api/request";
+import { useAction } from "@/components/api/use-action";
 import { Button } from "@/components/ui/button";
 import { TextField } from "@/components/ui/text-field";
 import { useView } from "@/components/view/use-view";
@@ -19,26 +20,16 @@ interface Props {
 export function PriceForm({ initial, onSaved, onCancel }: Props) {
   const { project } = useView();
   const [draft, setDraft] = useState(() => draftOf(initial));
-  const [saving, setSaving] = useState(false);
-  const [problem, setProblem] = useState<string | null>(null);
-
-  async function save(event: FormEvent) {
-    event.preventDefault();
-    setSaving(true);
-    try {
-      onSaved(await postJson<SavedPrice>(apiUrl("prices", { project: project.name }), priceBody(draft)));
-    } catch (error) {
-      setProblem(error instanceof Error ? error.message : String(error));
-      setSaving(false);
-    }
-  }
+  const { submit, working, problem } = useAction(async () => {
+    onSaved(await postJson<SavedPrice>(apiUrl("prices", { project: project.name }), priceBody(draft)));
+  });
 
   function changeTier(key: number, changed: Partial<TierDraft>) {
     setDraft({ ...draft, tiers: draft.tiers.map((tier) => (tier.key === key ? { ...tier, ...changed } : tier)) });
   }
 
   return (
-    <form onSubmit={save} className="flex max-h-[80dvh] flex-col">
+    <form onSubmit={submit} className="flex max-h-[80dvh] flex-col">
       <div className="grid grid-cols-1 gap-4 overflow-y-auto p-4">
         <div>
           <p aria-hidden className="font-semibold">
@@ -103,8 +94,8 @@ export function PriceForm({ initial, onSaved, onCancel }: Props) {
           {problem}
         </p>
         <Button onClick={onCancel}>Cancel</Button>
-        <Button type="submit" variant="primary" disabled={saving}>
-          {saving ? "Repricing…" : "Save the price"}
+        <Button type="submit" variant="primary" disabled={working}>
+          {working ? "Repricing…" : "Save the price"}
         </Button>
       </div>
     </form>

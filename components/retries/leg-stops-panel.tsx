@@ -6,9 +6,9 @@ import { EmptyState } from "@/components/ui/empty-state";
 import { Loaded, type Request } from "@/components/ui/loaded";
 import { Panel } from "@/components/ui/panel";
 import { Behind } from "@/components/view/behind";
-import { legId } from "@/components/view/leg-filter";
 import { LegLink } from "@/components/view/leg-link";
 import { formatCount } from "@/lib/format/numbers";
+import { legKey } from "@/lib/ledger/leg";
 import type { Basis } from "@/lib/ledger/words";
 import type { LegStopRow, RetriesReply } from "@/lib/wire/retries";
 
@@ -75,7 +75,7 @@ function byBasis(basis: Basis, header: string): Column<Row> {
 }
 
 function idOf({ leg, stop }: Pick<Row, "leg" | "stop">): string {
-  return legId(leg) + stop;
+  return legKey(leg) + stop;
 }
 
 function merged(stops: readonly LegStopRow[]): Row[] {

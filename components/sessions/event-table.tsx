@@ -1,6 +1,6 @@
 import { TextCell } from "@/components/dispatches/text-cell";
-import { InferredMark } from "@/components/ledger/inferred-mark";
 import { LocalTime } from "@/components/ledger/local-time";
+import { TimeMark } from "@/components/ledger/time-mark";
 import { type Column, DataTable } from "@/components/ui/data-table";
 import type { EventReply } from "@/lib/wire/session";
 import { EventBadge } from "./event-badge";
@@ -23,7 +23,7 @@ const COLUMNS: Column<EventReply>[] = [
     cell: ({ at, time_basis: basis }) => (
       <>
         <LocalTime at={at} />
-        {basis !== "reported" && <InferredMark of={basis === "arrival" ? "arrival" : "time"} />}
+        <TimeMark basis={basis} />
       </>
     ),
   },

@@ -1,7 +1,7 @@
 import { sortableUsd } from "@/components/ledger/sortable-usd";
 import { type Tone, toneOf } from "@/components/ledger/tones";
-import { legId } from "@/components/view/leg-filter";
 import type { Period } from "@/components/view/range";
+import { legKey } from "@/lib/ledger/leg";
 import type { Leg } from "@/lib/ledger/words";
 import type { SessionDispatch, SessionReply } from "@/lib/wire/session";
 
@@ -68,7 +68,7 @@ function lanesOf(marks: readonly Mark[]): Lane[] {
   const byLeg = new Map<string, Lane>();
   for (const mark of marks) {
     const { leg } = mark.dispatch;
-    const id = leg ? legId(leg) : "none";
+    const id = leg ? legKey(leg) : "none";
     const lane = byLeg.get(id) ?? { id, leg: leg ?? "none", marks: [] };
     lane.marks.push(mark);
     byLeg.set(id, lane);

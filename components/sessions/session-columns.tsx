@@ -4,13 +4,13 @@ import { TextCell } from "@/components/dispatches/text-cell";
 import { Duration } from "@/components/ledger/duration";
 import { LocalTime } from "@/components/ledger/local-time";
 import { Money } from "@/components/ledger/money";
-import { uncostedAttempts } from "@/components/ledger/partial";
 import { TONES } from "@/components/ledger/tones";
 import { type Column, FIGURE_COLUMN } from "@/components/ui/data-table";
 import { Behind } from "@/components/view/behind";
 import { CountBehind } from "@/components/view/count-behind";
 import { formatCount, formatUsdInColumn } from "@/lib/format/numbers";
 import type { SessionRow } from "@/lib/wire/session";
+import { uncostedAttempts } from "@/lib/wire/totals";
 import { LimitBadges } from "./limit-badges";
 import { SessionLink } from "./session-link";
 

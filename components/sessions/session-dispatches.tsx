@@ -1,11 +1,11 @@
 import Link from "next/link";
 import { TextCell } from "@/components/dispatches/text-cell";
 import { Duration } from "@/components/ledger/duration";
-import { InferredMark } from "@/components/ledger/inferred-mark";
 import { LegName } from "@/components/ledger/leg-name";
 import { LocalTime } from "@/components/ledger/local-time";
 import { Money } from "@/components/ledger/money";
 import { sortableUsd } from "@/components/ledger/sortable-usd";
+import { TimeMark } from "@/components/ledger/time-mark";
 import { ToneLabel } from "@/components/ledger/tone-label";
 import { dispatchPath } from "@/components/shell/screens";
 import { type Column, DataTable, FIGURE_COLUMN } from "@/components/ui/data-table";
@@ -91,7 +91,7 @@ export function SessionDispatches({ sessionId, marks, shown, onOpen }: Props) {
         >
           <LocalTime at={started_at} />
         </RowLink>
-        {basis !== "reported" && <InferredMark of={basis === "arrival" ? "arrival" : "time"} />}
+        <TimeMark basis={basis} />
       </span>
     ),
   };

@@ -2,7 +2,6 @@ import Link from "next/link";
 import type { ReactNode } from "react";
 import { Duration } from "@/components/ledger/duration";
 import { Money } from "@/components/ledger/money";
-import { uncostedAttempts } from "@/components/ledger/partial";
 import { Term } from "@/components/ledger/term";
 import { Unknown } from "@/components/ledger/unknown";
 import { GLOSSARY } from "@/components/ledger/words";
@@ -13,6 +12,7 @@ import { useView } from "@/components/view/use-view";
 import type { Filters } from "@/components/view/view";
 import { formatCount } from "@/lib/format/numbers";
 import type { SessionReply } from "@/lib/wire/session";
+import { uncostedAttempts } from "@/lib/wire/totals";
 import { amountText } from "./event-words";
 
 export function SessionFacts({ session, whole }: { session: SessionReply; whole: Period }) {

@@ -3,10 +3,9 @@ import { useApi } from "@/components/api/use-api";
 import { formatTime } from "@/components/format/times";
 import { Loaded } from "@/components/ui/loaded";
 import { ModalForm } from "@/components/ui/modal-form";
+import { DAY_MS } from "@/components/view/range";
 import { plural } from "@/lib/format/numbers";
 import type { Totals } from "@/lib/wire/totals";
-
-const DAY_MS = 86_400_000;
 
 interface Props {
   days: number;

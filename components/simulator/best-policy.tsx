@@ -42,7 +42,7 @@ export function BestPolicy({
           <Fact label="Known spend">
             <Money usd={best.spend_usd} atLeast={recorded.unknown_costs > 0} />{" "}
             <span className="text-faint">
-              from <Money usd={recorded.spend_usd} />
+              from <Money usd={recorded.spend_usd} atLeast={recorded.unknown_costs > 0} />
             </span>
           </Fact>
         </dl>

@@ -4,7 +4,7 @@ import { ChartTip } from "@/components/charts/chart-tip";
 import { LegendItem } from "@/components/charts/legend-item";
 import { Money } from "@/components/ledger/money";
 import { formatCompact, formatCount, formatDuration } from "@/lib/format/numbers";
-import type { SearchPoint, SearchReply } from "@/lib/wire/simulate";
+import { isSamePoint, type SearchPoint, type SearchReply } from "@/lib/wire/simulate";
 
 type Plotted = Pick<SearchPoint, "label" | "failed" | "spend_usd"> & { p95_ms: number };
 
@@ -38,7 +38,7 @@ export function FrontierChart({ reply, onTake }: { reply: SearchReply; onTake: (
     },
     {
       name: "best",
-      data: points.filter((point) => isSame(point, best)),
+      data: points.filter((point) => isSamePoint(point, best)),
       fill: "var(--color-accent)",
       stroke: "var(--color-accent)",
       strokeWidth: 9,
@@ -116,10 +116,6 @@ export function FrontierChart({ reply, onTake }: { reply: SearchReply; onTake: (
       </ScatterChart>
     </div>
   );
-}
-
-export function isSame(point: SearchPoint, other: SearchPoint | null): boolean {
-  return JSON.stringify(point.policy) === JSON.stringify(other?.policy);
 }
 
 function tip(point: Plotted | undefined) {

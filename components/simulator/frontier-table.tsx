@@ -5,8 +5,7 @@ import { Button } from "@/components/ui/button";
 import { CopyButton } from "@/components/ui/copy-button";
 import { ScrollX } from "@/components/ui/scroll-x";
 import { formatCount } from "@/lib/format/numbers";
-import type { SearchPoint, SearchReply } from "@/lib/wire/simulate";
-import { isSame } from "./frontier-chart";
+import { isSamePoint, type SearchPoint, type SearchReply } from "@/lib/wire/simulate";
 import { intervalText } from "./metrics";
 
 export function FrontierTable({ reply, onTake }: { reply: SearchReply; onTake: (point: SearchPoint) => void }) {
@@ -33,7 +32,7 @@ export function FrontierTable({ reply, onTake }: { reply: SearchReply; onTake: (
                   <span className="truncate" title={point.label}>
                     {point.label}
                   </span>
-                  {isSame(point, reply.best) && <Badge>best</Badge>}
+                  {isSamePoint(point, reply.best) && <Badge>best</Badge>}
                   {!point.within_limits && <Badge>over a limit</Badge>}
                 </span>
               </th>

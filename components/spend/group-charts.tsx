@@ -1,10 +1,10 @@
 import { useKeyedSeries } from "@/components/charts/use-keyed-series";
 import { useSeries } from "@/components/charts/use-series";
 import { Money } from "@/components/ledger/money";
-import { uncostedAttempts } from "@/components/ledger/partial";
 import { EmptyState } from "@/components/ui/empty-state";
 import { Loaded } from "@/components/ui/loaded";
 import { Behind } from "@/components/view/behind";
+import { uncostedAttempts } from "@/lib/wire/totals";
 import { GroupName } from "./group-name";
 import { filterFor, type Group, groupIdOf } from "./groups";
 import { SpendChart, tallestUsd } from "./spend-chart";

@@ -1,6 +1,5 @@
 import { ShareBar } from "@/components/charts/share-bar";
 import { Money } from "@/components/ledger/money";
-import { uncostedAttempts } from "@/components/ledger/partial";
 import { sortableUsd } from "@/components/ledger/sortable-usd";
 import { Unknown } from "@/components/ledger/unknown";
 import { type Column, DataTable, FIGURE_COLUMN, NAME_COLUMN } from "@/components/ui/data-table";
@@ -9,7 +8,7 @@ import { Behind } from "@/components/view/behind";
 import { facetOf } from "@/components/view/facets";
 import { useView } from "@/components/view/use-view";
 import { formatCount, formatUsdInColumn } from "@/lib/format/numbers";
-import type { Totals } from "@/lib/wire/totals";
+import { type Totals, uncostedAttempts } from "@/lib/wire/totals";
 import { Estimate } from "./estimate";
 import { GroupName } from "./group-name";
 import type { Group } from "./groups";

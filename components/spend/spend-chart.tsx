@@ -2,12 +2,11 @@ import { amountTicks } from "@/components/charts/amount-ticks";
 import { type Band, StackedChart } from "@/components/charts/stacked-chart";
 import { useOpenPeriod } from "@/components/charts/use-open-period";
 import { Money } from "@/components/ledger/money";
-import { uncostedAttempts } from "@/components/ledger/partial";
 import { sortableUsd } from "@/components/ledger/sortable-usd";
 import { TONES } from "@/components/ledger/tones";
 import type { Filters } from "@/components/view/view";
 import { formatCompact, formatUsd, plural } from "@/lib/format/numbers";
-import type { Totals } from "@/lib/wire/totals";
+import { type Totals, uncostedAttempts } from "@/lib/wire/totals";
 import { Estimate } from "./estimate";
 import { KINDS } from "./kinds";
 

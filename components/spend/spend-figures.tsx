@@ -1,7 +1,6 @@
 import { Money } from "@/components/ledger/money";
-import { uncostedAttempts } from "@/components/ledger/partial";
 import { formatCount, formatPercent, plural, shareOf } from "@/lib/format/numbers";
-import type { Totals } from "@/lib/wire/totals";
+import { type Totals, uncostedAttempts } from "@/lib/wire/totals";
 import { Estimate } from "./estimate";
 import { KINDS } from "./kinds";
 import { SpendTile } from "./spend-tile";

@@ -1,20 +1,20 @@
 import { useState } from "react";
 import { sortableUsd } from "@/components/ledger/sortable-usd";
 import { Unknown } from "@/components/ledger/unknown";
+import { PriceButton } from "@/components/prices/price-button";
 import type { SavedPrice } from "@/components/prices/price-form";
 import { type Column, DataTable, FIGURE_COLUMN } from "@/components/ui/data-table";
 import { EmptyState } from "@/components/ui/empty-state";
 import { Loaded, type Request } from "@/components/ui/loaded";
 import { Panel } from "@/components/ui/panel";
 import { Behind } from "@/components/view/behind";
-import { legId } from "@/components/view/leg-filter";
 import { LegLink } from "@/components/view/leg-link";
 import { formatCompact, formatCount, plural } from "@/lib/format/numbers";
+import { legKey } from "@/lib/ledger/leg";
 import type { SpendReply, UnknownSpendRow } from "@/lib/wire/spend";
 import { CAUSES } from "./causes";
 import { Estimate } from "./estimate";
 import { UNCOSTED } from "./kinds";
-import { PriceButton } from "./price-button";
 
 export function UnknownPanel({ request }: { request: Request<SpendReply> }) {
   const [saved, setSaved] = useState<SavedPrice | null>(null);
@@ -46,7 +46,7 @@ export function UnknownPanel({ request }: { request: Request<SpendReply> }) {
               label="Unknown spend"
               columns={columnsWith(setSaved)}
               rows={unknown}
-              rowId={({ leg, cause }) => legId(leg) + cause}
+              rowId={({ leg, cause }) => legKey(leg) + cause}
               firstSort="attempts"
               most={5}
             />

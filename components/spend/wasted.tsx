@@ -1,7 +1,6 @@
 import { Money } from "@/components/ledger/money";
-import { mayWasteMore } from "@/components/ledger/partial";
 import { Unknown } from "@/components/ledger/unknown";
-import type { Totals } from "@/lib/wire/totals";
+import { mayWasteMore, type Totals } from "@/lib/wire/totals";
 
 export function Wasted({ totals }: { totals: Totals }) {
   const atLeast = mayWasteMore(totals);

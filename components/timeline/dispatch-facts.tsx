@@ -4,6 +4,7 @@ import { LocalTime } from "@/components/ledger/local-time";
 import { Money } from "@/components/ledger/money";
 import { hasUncostedAttempt, knownDuration } from "@/components/ledger/partial";
 import { Term } from "@/components/ledger/term";
+import { TimeMark } from "@/components/ledger/time-mark";
 import { ToneLabel } from "@/components/ledger/tone-label";
 import { toneOf } from "@/components/ledger/tones";
 import { GLOSSARY, STOP_WORDS } from "@/components/ledger/words";
@@ -26,7 +27,7 @@ export function DispatchFacts({ dispatch }: { dispatch: DispatchReply }) {
       )}
       <Fact label="Started">
         <LocalTime at={dispatch.started_at} />
-        {timeBasis !== "reported" && <InferredMark of={timeBasis === "arrival" ? "arrival" : "time"} />}
+        <TimeMark basis={timeBasis} />
       </Fact>
       {dispatch.retries_hidden && (
         <Fact

@@ -1,8 +1,9 @@
 import { useApi } from "@/components/api/use-api";
 import { usePosted } from "@/components/api/use-posted";
+import { legOfKey } from "@/components/view/leg-filter";
 import { DAY_MS, periodFilter } from "@/components/view/range";
 import { useView } from "@/components/view/use-view";
-import type { Leg, Policy } from "@/lib/retry";
+import type { Policy } from "@/lib/retry";
 import type { DispatchReply } from "@/lib/wire/dispatch";
 import type { WhatIfReply, WhatIfRequest } from "@/lib/wire/simulate";
 import type { BreakdownRow, Rows } from "@/lib/wire/totals";
@@ -20,8 +21,5 @@ export function useWhatIf(dispatch: DispatchReply, policy: Policy | undefined) {
 
   const day = periodFilter({ fromMs: startMs - DAY_MS / 2, toMs: startMs + DAY_MS / 2 });
   const rows = useApi<Rows<BreakdownRow>>("breakdown", policy ? { ...day, by: "leg" } : null).data?.rows ?? [];
-  const legs = rows.map(
-    ({ key }): Leg => ({ provider: key.provider?.toString() ?? null, model: key.model?.toString() ?? null }),
-  );
-  return { request, legs: legs.filter(({ model }) => model !== null) };
+  return { request, legs: rows.map(legOfKey).filter(({ model }) => model !== null) };
 }

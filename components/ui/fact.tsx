@@ -5,7 +5,7 @@ export function Fact({ label, children }: { label: ReactNode; children: ReactNod
   return (
     <div className="min-w-0 max-w-full">
       <dt className="wrap-anywhere text-faint text-xs">{label}</dt>
-      <dd className="wrap-anywhere  mt-0.5">{children}</dd>
+      <dd className="wrap-anywhere mt-0.5">{children}</dd>
     </div>
   );
 }

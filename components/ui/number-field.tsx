@@ -1,6 +1,6 @@
 import { useId, useState } from "react";
 
-export interface NumberFieldProps {
+interface Props {
   label: string;
   value: number | null;
   onChange: (value: number) => void;
@@ -14,7 +14,7 @@ export interface NumberFieldProps {
 }
 
 /** Keeps what was typed until it is a usable number, and says why while it is not. */
-export function NumberField({ label, value, onChange, blank, unit, per = 1, least = 0, whole }: NumberFieldProps) {
+export function NumberField({ label, value, onChange, blank, unit, per = 1, least = 0, whole }: Props) {
   const id = useId();
   const [draft, setDraft] = useState<string | null>(null);
   const text = draft ?? (value === null ? "" : String(withoutFloatNoise(value / per)));

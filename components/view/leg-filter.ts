@@ -9,7 +9,3 @@ export function legOfKey({ key }: Pick<BreakdownRow, "key">): Leg {
 export function onLeg({ provider, model }: Leg): Filters {
   return { provider: [provider ?? ""], model: [model ?? ""] };
 }
-
-export function legId({ provider, model }: Leg): string {
-  return JSON.stringify([provider, model]);
-}

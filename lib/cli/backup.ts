@@ -1,12 +1,13 @@
 import { open } from "node:fs/promises";
 import { type Command, Option } from "commander";
 import { LegworkError } from "@/lib/errors";
+import { formatCount } from "@/lib/format/numbers";
 import type { Rows } from "@/lib/wire/totals";
 import type { RestoredProject } from "@/lib/wire/upkeep";
 import { command, fail } from "./command";
 import { save } from "./save";
-import { notLegwork, request, requestJson, type Server, ServerError, serverOptions } from "./server";
-import { count, table } from "./text";
+import { download, requestJson, type Server, serverOptions } from "./server";
+import { table } from "./text";
 
 export function backupCommand(): Command {
   return command("backup", { "Server:": serverOptions() })
@@ -30,12 +31,7 @@ async function backup(file: string, server: Server): Promise<void> {
   if (file === "-" && process.stdout.isTTY) {
     throw new LegworkError("invalid", "Name a file for the backup, as in `legwork backup legwork.backup.gz`.");
   }
-  const response = await request(server, "GET", "/api/v1/backup");
-  if (response.headers.get("content-type") !== "application/gzip") {
-    await response.body?.cancel();
-    throw new ServerError(notLegwork(server, response.status), response.status);
-  }
-  await save(response, file);
+  await save(await download(server, "/api/v1/backup", "application/gzip"), file);
   if (file !== "-") console.error(`Saved ${file}.`);
 }
 
@@ -43,7 +39,7 @@ async function restore(file: string, { replace = false, ...server }: Server & { 
   const body = file === "-" ? process.stdin : await opened(file);
   const parts = { query: { replace: String(replace) }, body, expect: "rows" as const };
   const { rows } = await requestJson<Rows<RestoredProject>>(server, "POST", "/api/v1/restore", parts);
-  const lines = rows.map((row) => [row.name, ...[row.dispatches, row.events, row.prices, row.keys].map(count)]);
+  const lines = rows.map((row) => [row.name, ...[row.dispatches, row.events, row.prices, row.keys].map(formatCount)]);
   const head = ["restored", "dispatches", "events", "prices", "keys"];
   console.log(rows.length === 0 ? "The backup holds no project." : table([head, ...lines]));
 }

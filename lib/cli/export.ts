@@ -4,9 +4,9 @@ import { type Command, Option, type OptionValues } from "commander";
 import { command, fail } from "./command";
 import { FILTER_HEADING, filterOf, filterOptions } from "./filter";
 import { save } from "./save";
-import { notLegwork, request, type Server, ServerError, serverOptions } from "./server";
+import { download, type Server, serverOptions } from "./server";
 
-const CONTENT_TYPES: Record<string, string> = { ndjson: "application/x-ndjson", csv: "text/csv" };
+const CONTENT_TYPES = { ndjson: "application/x-ndjson", csv: "text/csv" };
 
 /** A quote that is never closed, which readers of JSON and of CSV both refuse. */
 const CUT_MARK = '\n"This export was cut short.\n';
@@ -38,11 +38,7 @@ async function runExport(options: OptionValues): Promise<void> {
   const server = options as Server;
   const { output = "-", format = /\.csv(\.gz)?$/i.test(output) ? "csv" : "ndjson" } = options;
   const query = { ...filterOf(options, Date.now()), format };
-  const response = await request(server, "GET", "/api/v1/export", { query });
-  if (response.headers.get("content-type")?.split(";")[0] !== CONTENT_TYPES[format]) {
-    await response.body?.cancel();
-    throw new ServerError(notLegwork(server, response.status), response.status);
-  }
+  const response = await download(server, "/api/v1/export", CONTENT_TYPES[format as keyof typeof CONTENT_TYPES], query);
   await save(/\.gz$/i.test(output) ? gzipped(response) : response, output, CUT_MARK);
   if (output !== "-") console.error(`Saved ${output}.`);
 }

@@ -1,8 +1,8 @@
 import type { Command } from "commander";
+import { formatCount } from "@/lib/format/numbers";
 import type { RebuildReply } from "@/lib/wire/upkeep";
 import { command, fail } from "./command";
 import { requestJson, type Server, serverOptions } from "./server";
-import { count } from "./text";
 
 export function rebuildCommand(): Command {
   return command("rebuild", { "Server:": serverOptions() })
@@ -16,7 +16,7 @@ async function rebuild(server: Server): Promise<void> {
     const parts = { query: cursor === null ? undefined : { cursor }, expect: "groups" as const };
     const batch: RebuildReply = await requestJson<RebuildReply>(server, "POST", "/api/v1/rebuild", parts);
     [groups, changed, cursor] = [groups + batch.groups, changed + batch.changed, batch.next_cursor];
-    if (process.stderr.isTTY) process.stderr.write(cursor === null ? "\r\u001b[K" : `\r${count(groups)} so far`);
+    if (process.stderr.isTTY) process.stderr.write(cursor === null ? "\r\u001b[K" : `\r${formatCount(groups)} so far`);
   } while (cursor !== null);
-  console.log(`Turns and traces assembled again: ${count(groups)}. Dispatches changed: ${count(changed)}.`);
+  console.log(`Turns and traces assembled again: ${formatCount(groups)}. Dispatches changed: ${formatCount(changed)}.`);
 }

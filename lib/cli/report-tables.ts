@@ -1,24 +1,24 @@
-import { formatUsd, plural } from "@/lib/format/numbers";
+import { formatCount, formatUsd, plural } from "@/lib/format/numbers";
 import type { Usd } from "@/lib/ledger/money";
-import type { BreakdownRow, Totals } from "@/lib/wire/totals";
-import { count, duration, table, UNKNOWN } from "./text";
+import { type BreakdownRow, mayWasteMore, type Totals, uncostedAttempts } from "@/lib/wire/totals";
+import { duration, table, UNKNOWN } from "./text";
 
 export function totalsTable(totals: Totals): string {
   const { tokens, spend, latency_ms: latency } = totals;
   const figures = table([
-    ["Dispatches", count(totals.dispatches)],
+    ["Dispatches", formatCount(totals.dispatches)],
     ...parts(totals.outcomes),
-    ["Rescued by retries", count(totals.rescued)],
-    ["Attempts", count(totals.attempts)],
+    ["Rescued by retries", formatCount(totals.rescued)],
+    ["Attempts", formatCount(totals.attempts)],
     ...parts(totals.settlements),
-    ...Object.entries(totals.stops).map(([stop, stopped]) => [`Stop: ${stop}`, count(stopped)]),
+    ...Object.entries(totals.stops).map(([stop, stopped]) => [`Stop: ${stop}`, formatCount(stopped)]),
     ["Input tokens", tokenCount(tokens.input)],
     ["Cache read tokens", tokenCount(tokens.cache_read)],
     ["Cache write tokens", tokenCount(tokens.cache_write)],
     ["Output tokens", tokenCount(tokens.output)],
     ["Known spend", knownSpend(totals)],
     ["  wasted", wastedSpend(totals)],
-    ...(uncosted(totals) > 0 ? [["Estimated beyond that", amount(spend.estimated_usd, false)]] : []),
+    ...(uncostedAttempts(totals) > 0 ? [["Estimated beyond that", amount(spend.estimated_usd, false)]] : []),
     ...Object.entries(latency).map(([percentile, ms]) => [`Attempt latency, ${percentile}`, duration(ms)]),
     ["Waiting", atLeast(totals.waiting_ms !== null && totals.unrecorded_waits > 0) + duration(totals.waiting_ms)],
   ]);
@@ -39,7 +39,7 @@ export function breakdownTable(by: string, rows: readonly BreakdownRow[], all: T
 }
 
 function breakdownRow(name: string, totals: Totals): string[] {
-  const counts = [totals.dispatches, totals.outcomes.failed, totals.rescued, totals.attempts].map(count);
+  const counts = [totals.dispatches, totals.outcomes.failed, totals.rescued, totals.attempts].map(formatCount);
   return [name, ...counts, duration(totals.latency_ms.p95), knownSpend(totals)];
 }
 
@@ -52,23 +52,19 @@ function nameOf({ key }: BreakdownRow): string {
 function parts(counts: Record<string, number>): string[][] {
   return Object.entries(counts)
     .filter(([, part]) => part > 0)
-    .map(([name, part]) => [`  ${name}`, count(part)]);
+    .map(([name, part]) => [`  ${name}`, formatCount(part)]);
 }
 
 function tokenCount(tokens: number | null): string {
-  return tokens === null ? UNKNOWN : count(tokens);
-}
-
-function uncosted({ spend }: Totals): number {
-  return spend.unpriced + spend.unreported;
+  return tokens === null ? UNKNOWN : formatCount(tokens);
 }
 
 function knownSpend(totals: Totals): string {
-  return amount(totals.spend.known_usd, uncosted(totals) > 0);
+  return amount(totals.spend.known_usd, uncostedAttempts(totals) > 0);
 }
 
 function wastedSpend(totals: Totals): string {
-  return amount(totals.spend.wasted_usd, uncosted(totals) > 0 && totals.settlements.ok < totals.attempts);
+  return amount(totals.spend.wasted_usd, mayWasteMore(totals));
 }
 
 function amount(usd: Usd | null, partial: boolean): string {
@@ -82,11 +78,11 @@ function atLeast(partial: boolean): string {
 function costNote(totals: Totals): string {
   const { unpriced, unreported } = totals.spend;
   const causes = [
-    unpriced > 0 && `${count(unpriced)} with no price`,
-    unreported > 0 && `${count(unreported)} with no usage`,
+    unpriced > 0 && `${formatCount(unpriced)} with no price`,
+    unreported > 0 && `${formatCount(unreported)} with no usage`,
   ];
-  if (uncosted(totals) === 0) return "";
-  return `${plural(uncosted(totals), "attempt")} of unknown cost: ${causes.filter(Boolean).join(", ")}.`;
+  if (uncostedAttempts(totals) === 0) return "";
+  return `${plural(uncostedAttempts(totals), "attempt")} of unknown cost: ${causes.filter(Boolean).join(", ")}.`;
 }
 
 function withNotes(figures: string, notes: readonly string[]): string {

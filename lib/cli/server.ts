@@ -44,7 +44,7 @@ export function serverOptions(): Option[] {
 }
 
 /** Returns a 2xx reply, and throws a `ServerError` for any other. Reading a body that was cut short throws one too. */
-export async function request(server: Server, method: string, path: string, parts: RequestParts = {}) {
+async function request(server: Server, method: string, path: string, parts: RequestParts = {}) {
   const url = endpoint(server, path, parts.query);
   const reply = await exchange(url, method, headersFor(server, parts), parts);
   const status = reply.statusCode ?? 0;
@@ -73,6 +73,14 @@ export async function requestJson<Reply extends object>(
   const response = await request(server, method, path, parts);
   const reply = objectIn(await response.text());
   if (reply && (expect === undefined || expect in reply)) return reply as Reply;
+  throw new ServerError(notLegwork(server, response.status), response.status);
+}
+
+/** A reply to save. Its media type tells Legwork from another server at that address. */
+export async function download(server: Server, path: string, type: string, query?: FilterInput): Promise<Response> {
+  const response = await request(server, "GET", path, { query });
+  if (response.headers.get("content-type")?.split(";")[0] === type) return response;
+  await response.body?.cancel();
   throw new ServerError(notLegwork(server, response.status), response.status);
 }
 

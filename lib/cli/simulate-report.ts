@@ -1,7 +1,15 @@
+import { formatCount, plural } from "@/lib/format/numbers";
 import { STOPS } from "@/lib/retry";
-import type { Figures, SearchLimits, SearchPoint, SearchReply, SimulateReply } from "@/lib/wire/simulate";
+import {
+  type Figures,
+  isSamePoint,
+  type SearchLimits,
+  type SearchPoint,
+  type SearchReply,
+  type SimulateReply,
+} from "@/lib/wire/simulate";
 import { NO_DISPATCHES } from "./filter";
-import { change, count, dollars, duration, percent, printable, table } from "./text";
+import { change, dollars, duration, percent, printable, table, UNKNOWN } from "./text";
 
 /** The frontier can be long. `--json` has all of it. */
 const MOST_POINTS = 12;
@@ -14,8 +22,8 @@ export function simulationReport(reply: SimulateReply, policy: string): string {
     `${dispatches(reply.dispatches)} under ${policy}`,
     table([["", "Recorded", "Simulated", "Change", "90% interval"], ...figureRows(reply), ...stopRows(reply)]),
     [
-      `Would now succeed: ${count(changed.rescued)}. Would no longer succeed: ${count(changed.lost)}.`,
-      `Attempts replayed: ${count(evidence.replayed)}; modelled: ${count(evidence.modelled)}; unsupported: ${count(evidence.unsupported)}.`,
+      `Would now succeed: ${formatCount(changed.rescued)}. Would no longer succeed: ${formatCount(changed.lost)}.`,
+      `Attempts replayed: ${formatCount(evidence.replayed)}; modelled: ${formatCount(evidence.modelled)}; unsupported: ${formatCount(evidence.unsupported)}.`,
       ...gaps(reply.recorded, reply.simulated),
     ].join("\n"),
     warnings(reply.warnings),
@@ -26,9 +34,14 @@ export function searchReport(reply: SearchReply): string {
   if (reply.dispatches === 0) return NO_DISPATCHES;
   const { recorded, best, frontier } = reply;
   const shown = spreadOver(frontier, best);
-  const recordedFigures = [count(recorded.failed), "", duration(recorded.duration_ms.p95), dollars(recorded.spend_usd)];
+  const recordedFigures = [
+    formatCount(recorded.failed),
+    "",
+    duration(recorded.duration_ms.p95),
+    dollars(recorded.spend_usd),
+  ];
   return paragraphs([
-    `${dispatches(reply.dispatches)}; ${count(reply.tried)} policies tried${limitsInWords(reply.limits)}`,
+    `${dispatches(reply.dispatches)}; ${formatCount(reply.tried)} policies tried${limitsInWords(reply.limits)}`,
     table([
       ["Policy", "Failed", "90% interval", "p95", "Known spend", ""],
       ["as recorded", ...recordedFigures, ""],
@@ -50,8 +63,8 @@ function figureRows({ recorded, simulated }: SimulateReply): string[][] {
     spend_usd === null ? null : Number(spend_usd),
   );
   return [
-    row("Failed", count, recorded.failed, simulated.failed, simulated.failed_interval),
-    row("Attempts", count, recorded.attempts, simulated.attempts, simulated.attempts_interval),
+    row("Failed", formatCount, recorded.failed, simulated.failed, simulated.failed_interval),
+    row("Attempts", formatCount, recorded.attempts, simulated.attempts, simulated.attempts_interval),
     row("Mean duration", duration, before.mean, after.mean, simulated.mean_duration_interval),
     row("p95 duration", duration, before.p95, after.p95, simulated.p95_duration_interval),
     row("p99 duration", duration, before.p99, after.p99),
@@ -63,14 +76,14 @@ function figureRows({ recorded, simulated }: SimulateReply): string[][] {
 function stopRows({ recorded, simulated }: SimulateReply): string[][] {
   // A stop that a reply does not list did not happen.
   return STOPS.filter((stop) => recorded.stops[stop] || simulated.stops[stop]).map((stop) =>
-    row(`Stop: ${stop}`, count, recorded.stops[stop] ?? 0, simulated.stops[stop] ?? 0),
+    row(`Stop: ${stop}`, formatCount, recorded.stops[stop] ?? 0, simulated.stops[stop] ?? 0),
   );
 }
 
 type Format = (value: number) => string;
 
 function row(name: string, format: Format, before: number | null, after: number | null, interval?: number[] | null) {
-  const shown = (value: number | null) => (value === null ? "unknown" : format(value));
+  const shown = (value: number | null) => (value === null ? UNKNOWN : format(value));
   return [name, shown(before), shown(after), change(before, after), range(format, interval)];
 }
 
@@ -86,29 +99,27 @@ function gaps(recorded: Figures, simulated: Figures): string[] {
   ] as const;
   return kinds
     .filter(([key]) => recorded[key] > 0 || simulated[key] > 0)
-    .map(([key, words]) => `${words}: ${count(recorded[key])} recorded, ${count(simulated[key])} simulated.`);
+    .map(
+      ([key, words]) => `${words}: ${formatCount(recorded[key])} recorded, ${formatCount(simulated[key])} simulated.`,
+    );
 }
 
 /** Evenly spaced points, and always the best. */
 function spreadOver(frontier: readonly SearchPoint[], best: SearchPoint | null): SearchPoint[] {
   const step = Math.ceil(frontier.length / MOST_POINTS);
-  return frontier.filter((point, index) => index % step === 0 || isSame(point, best));
+  return frontier.filter((point, index) => index % step === 0 || isSamePoint(point, best));
 }
 
 function pointRow(point: SearchPoint, best: SearchPoint | null): string[] {
   const standing = point.within_limits ? "" : "over a limit";
   return [
     point.label,
-    count(point.failed),
-    range(count, point.failed_interval),
+    formatCount(point.failed),
+    range(formatCount, point.failed_interval),
     duration(point.p95_ms),
     dollars(point.spend_usd),
-    isSame(point, best) ? "best" : standing,
+    isSamePoint(point, best) ? "best" : standing,
   ];
-}
-
-function isSame(point: SearchPoint, other: SearchPoint | null): boolean {
-  return JSON.stringify(point.policy) === JSON.stringify(other?.policy);
 }
 
 function limitsInWords({ p95_ms, spend_increase }: SearchLimits): string {
@@ -117,7 +128,7 @@ function limitsInWords({ p95_ms, spend_increase }: SearchLimits): string {
 }
 
 function dispatches(total: number): string {
-  return `${count(total)} ${total === 1 ? "dispatch" : "dispatches"}`;
+  return plural(total, "dispatch", "dispatches");
 }
 
 function warnings(sentences: readonly string[]): string {

@@ -1,28 +1,19 @@
 import Table from "cli-table3";
+import { formatDurationInColumn, formatUsd } from "@/lib/format/numbers";
 import type { Usd } from "@/lib/ledger/money";
 
 export const UNKNOWN = "unknown";
-
-export function count(value: number): string {
-  return value.toLocaleString("en-US", { maximumFractionDigits: value < 100 ? 1 : 0 });
-}
 
 export function percent(share: number): string {
   return share.toLocaleString("en-US", { style: "percent", maximumSignificantDigits: 3 });
 }
 
 export function duration(ms: number | null): string {
-  if (ms === null) return UNKNOWN;
-  if (ms < 1000) return `${Math.round(ms)} ms`;
-  if (ms < 120_000) return `${(ms / 1000).toFixed(1)} s`;
-  return ms < 7_200_000 ? `${(ms / 60_000).toFixed(1)} min` : `${count(ms / 3_600_000)} h`;
+  return ms === null ? UNKNOWN : formatDurationInColumn(ms);
 }
 
-/** Cents, or three figures for an amount that cents would hide. */
 export function dollars(amount: Usd | number | null): string {
-  if (amount === null) return UNKNOWN;
-  const digits = Number(amount) > 0 && Number(amount) < 1 ? { maximumSignificantDigits: 3 } : {};
-  return Number(amount).toLocaleString("en-US", { style: "currency", currency: "USD", ...digits });
+  return amount === null ? UNKNOWN : formatUsd(amount);
 }
 
 /** Blank where there is nothing to compare with. */

@@ -8,7 +8,7 @@ import { pageGate } from "./page-gate";
 import { problemFor } from "./problem";
 import { setSecurityHeaders } from "./security-headers";
 
-export const MAX_IN_FLIGHT = 256;
+const MAX_IN_FLIGHT = 256;
 
 /** A body that stops arriving for this long gives up its place. */
 const STALL_MS = 30_000;
@@ -19,6 +19,7 @@ const LINGER_MS = 2000;
 
 /** These check their own callers, in `route`. */
 const API = /^\/(api\/|v1\/traces$)/;
+const RESTORE = /^\/api\/v1\/restore(\?|$)/;
 
 export interface DoorSettings {
   dev: boolean;
@@ -28,10 +29,17 @@ export interface DoorSettings {
 
 /** What every request passes through before the web app: headers, the log, admission, and the gate on pages. */
 export function frontDoor(app: RequestListener, { dev, proxies }: DoorSettings): RequestListener {
-  let inFlight = 0;
+  const inFlight = new Set<ServerResponse>();
+
+  function isFull(): boolean {
+    if (inFlight.size <= MAX_IN_FLIGHT) return false;
+    // A pipelined request's response is never told that its connection closed before its turn.
+    for (const response of inFlight) if (response.req.socket.destroyed) inFlight.delete(response);
+    return inFlight.size > MAX_IN_FLIGHT;
+  }
 
   async function admit(incoming: IncomingMessage, response: ServerResponse): Promise<void> {
-    if (inFlight > MAX_IN_FLIGHT) throw overloaded();
+    if (isFull()) throw overloaded();
     const url = URL.parse(`http://legwork${incoming.url}`);
     if (!url || !incoming.url?.startsWith("/")) throw new LegworkError("invalid", "The request's target is no path.");
     if (API.test(url.pathname)) {
@@ -43,10 +51,8 @@ export function frontDoor(app: RequestListener, { dev, proxies }: DoorSettings):
   }
 
   return (incoming, response) => {
-    inFlight += 1;
-    response.once("close", () => {
-      inFlight -= 1;
-    });
+    inFlight.add(response);
+    response.once("close", () => inFlight.delete(response));
     logWhenDone(incoming, response, noteAddress(incoming, proxies));
     dropUnfinishedBody(incoming, response);
     setSecurityHeaders(incoming, response, dev);
@@ -68,7 +74,7 @@ function dropUnfinishedBody(incoming: IncomingMessage, response: ServerResponse)
   const { socket } = incoming;
   const dropIfUnfinished = () => incoming.complete || socket.destroy();
   response.setTimeout(STALL_MS, dropIfUnfinished);
-  const deadline = incoming.url?.startsWith("/api/v1/restore") ? undefined : setTimeout(dropIfUnfinished, BODY_MS);
+  const deadline = RESTORE.test(incoming.url ?? "") ? undefined : setTimeout(dropIfUnfinished, BODY_MS);
   response.once("close", () => clearTimeout(deadline));
   response.once("finish", () => incoming.complete || setTimeout(dropIfUnfinished, LINGER_MS).unref());
 }

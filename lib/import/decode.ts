@@ -47,7 +47,7 @@ export async function* unzipped(bytes: Bytes, gunzip: (zipped: Bytes) => Bytes):
   }
 }
 
-export function joined(first: Uint8Array, second: Uint8Array): Uint8Array {
+function joined(first: Uint8Array, second: Uint8Array): Uint8Array {
   const both = new Uint8Array(first.length + second.length);
   both.set(first);
   both.set(second, first.length);

@@ -1,8 +1,8 @@
 import { LegworkError } from "@/lib/errors";
 import type { Reading } from "@/lib/sources/source";
 
-export const MAX_RECORDS = 100_000;
-export const MAX_REQUEST_ATTEMPTS = 200_000;
+const MAX_RECORDS = 100_000;
+const MAX_REQUEST_ATTEMPTS = 200_000;
 
 /** Told how near a request has come to its limits, from 0 to 1. It may throw to refuse the request. */
 export type OnGrowth = (share: number) => void;

@@ -21,7 +21,7 @@ const RUNTIME_PRESETS: readonly PresetName[] = ["murmur", "vakyartha", "roder", 
 type Recorded = Pick<Dispatch, "policy" | "runtime">;
 
 /** The preset that a runtime runs by default, where Legwork knows the runtime. */
-export function presetOfRuntime(runtime: string | null): PresetName | undefined {
+function presetOfRuntime(runtime: string | null): PresetName | undefined {
   return RUNTIME_PRESETS.find((preset) => preset === runtime);
 }
 

@@ -2,7 +2,7 @@ import { closingQuote, MAX_DEPTH, TOO_DEEP, whyTooBig } from "./json-size";
 
 export type Parsed = { value: unknown } | { problem: string };
 
-export const NEVER_CLOSED = "not valid JSON: it is cut short, or never closed";
+const NEVER_CLOSED = "not valid JSON: it is cut short, or never closed";
 
 /** Where a value ends, or why it has no end. `ranOut`: the text ended first, so more of it might close the value. */
 type Extent = { end: number } | { problem: string; ranOut: boolean };

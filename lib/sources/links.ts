@@ -1,7 +1,7 @@
 import type { Part } from "./source";
 
 /** The most links that a group takes in above a member. */
-export const MAX_LINKS = 2000;
+const MAX_LINKS = 2000;
 
 /** A member's unbroken line of ancestors that are links, nearest first. `links` is keyed by `source/id`. */
 export function linksAbove<Data>(member: Part<Data>, links: ReadonlyMap<string, Part<Data>>): Part<Data>[] {

@@ -16,3 +16,6 @@ export type FindingRule = (typeof FINDING_RULES)[number];
 
 export const SEVERITIES = ["high", "medium", "low"] as const;
 export type Severity = (typeof SEVERITIES)[number];
+
+/** No ordinary backoff outlasts an outage this long, so it needs another fix than a shorter one. */
+export const LONG_OUTAGE_MS = 2 * 60_000;

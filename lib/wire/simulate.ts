@@ -1,4 +1,5 @@
 import type { PresetName } from "@/lib/retry";
+import type { SearchPoint } from "./schemas/search";
 
 export type * from "./schemas/figures";
 export type * from "./schemas/search";
@@ -21,3 +22,7 @@ export const SEARCH_RUNTIMES = [
   "vercel-ai",
 ] as const satisfies readonly PresetName[];
 export type SearchRuntime = (typeof SEARCH_RUNTIMES)[number];
+
+export function isSamePoint(point: SearchPoint, other: SearchPoint | null): boolean {
+  return JSON.stringify(point.policy) === JSON.stringify(other?.policy);
+}

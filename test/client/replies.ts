@@ -1,6 +1,6 @@
 // Synthetic replies in the three providers' formats. Each answers "Hello there", with 100 cached tokens of input.
 
-export const TEXT = ["Hello", " there"];
+const TEXT = ["Hello", " there"];
 
 const chatUsage = (output) => ({
   prompt_tokens: 130,

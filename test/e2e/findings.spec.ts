@@ -19,6 +19,15 @@ test("the keyboard alone goes from a finding to its evidence", async ({ page, pr
   await expect(listRows(page)).toHaveCount(2);
 });
 
+test("a finding about a missing rate opens the price with the rates it has", async ({ page, project, request }) => {
+  await request.post(project.url("/api/v1/prices"), { data: { model: "acme-4", input: 2, output: 8 } });
+  const usage = { input_tokens: 10, output_tokens: 10, cache_read_input_tokens: 10 };
+  await project.send(receipts(1, { attempts: [{ settlement: "ok", usage }] }));
+  await project.open("/findings");
+  await page.getByRole("button", { name: "Set a price" }).click();
+  await expect(page.getByRole("dialog").getByLabel("Output")).toHaveValue("8");
+});
+
 test("setting the price that a finding asks for ends it", async ({ page, project }) => {
   await project.send(receipts(1, { attempts: [ok()] }));
   await project.open("/findings");

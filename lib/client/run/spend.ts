@@ -1,4 +1,4 @@
-import { at, textAt } from "../json";
+import { at } from "../json";
 import type { Report } from "../report";
 import type { Outbox } from "../send/outbox";
 import { problemIn, reasonOf, type Server } from "../send/server";
@@ -25,9 +25,7 @@ async function ask(session: string | undefined, { server, outbox }: Sources): Pr
   if (!session) return "the call names no session";
   await outbox.drain(PATIENCE_MS);
   const reply = await server.call("summary", { query: { session }, timeoutMs: PATIENCE_MS });
-  // A project is made by its first record.
-  const noProjectYet = reply.status === 404 && textAt(reply.body, "detail")?.includes("no project");
-  if (noProjectYet || at(reply.body, "attempts") === 0) return 0;
+  if (at(reply.body, "attempts") === 0) return 0;
   if (reply.status !== 200) return problemIn(reply);
   const known = at(reply.body, "spend", "known_usd");
   return typeof known === "string" ? Number(known) : "none of its attempts has a price";

@@ -1,14 +1,12 @@
 import { formatCount, formatDuration, formatPercent, plural } from "@/lib/format/numbers";
 import { legName } from "@/lib/ledger/leg";
-import type { Finding, FindingCost, OutageSpell } from "@/lib/wire/finding";
+import { type Finding, type FindingCost, LONG_OUTAGE_MS, type OutageSpell } from "@/lib/wire/finding";
 import { formatInstant } from "@/lib/wire/instant";
 import { failedAmong, spendOn, timeOf } from "../cost";
 import { dispatchesOf, findingOf, narrowedTo } from "../finding";
 import { LEG_DOMAINS, type LegOutages, type Outage, outagesByLeg, type Sighting } from "../leg-outages";
 import { highest, isSome, legKeyOf, type Some, type Traffic } from "../traffic";
 
-/** No ordinary backoff outlasts an outage this long, so it needs another fix than a shorter one. */
-const LONG_MS = 2 * 60_000;
 /** A leg's worst long outages each get a finding. The rest share one. */
 const MOST_TOLD_APART = 3;
 const MOST_SPELLS_LISTED = 20;
@@ -97,7 +95,7 @@ function longestMs(outages: Some<Outage>): number {
 }
 
 function isLong(found: Outage): boolean {
-  return lengthMs(found) >= LONG_MS;
+  return lengthMs(found) >= LONG_OUTAGE_MS;
 }
 
 function isLost({ dispatch }: Sighting): boolean {

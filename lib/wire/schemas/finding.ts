@@ -8,7 +8,6 @@ const amountBasis = z.enum(["exact", "at_least", "estimate"]).meta({
   id: "AmountBasis",
   description: "`at_least`: a part is not known. `estimate`: worked out from rates, and no part of known spend.",
 });
-export type AmountBasis = z.infer<typeof amountBasis>;
 
 const cost = z
   .object({
@@ -36,7 +35,6 @@ const evidence = z
     dispatch_ids: z.array(text).describe("The plainest examples."),
   })
   .meta({ id: "FindingEvidence" });
-export type Evidence = z.infer<typeof evidence>;
 
 const finding = z
   .object({

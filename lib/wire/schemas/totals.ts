@@ -7,7 +7,6 @@ export const settlementCounts = each(SETTLEMENTS, whole).meta({ id: "SettlementC
 const stopCounts = each(STOPS, whole).partial().meta({ id: "StopCounts", description: "A stop with none is absent." });
 
 const percentiles = each(["p50", "p95", "p99"], ms.nullable()).meta({ id: "Percentiles" });
-export type Percentiles = z.infer<typeof percentiles>;
 
 const spend = z
   .object({

@@ -1,15 +1,15 @@
 import { useApi } from "@/components/api/use-api";
-import { PriceDialog } from "@/components/prices/price-dialog";
-import type { SavedPrice } from "@/components/prices/price-form";
 import { Button } from "@/components/ui/button";
 import { levelled } from "@/lib/pricing/price";
 import type { PriceReply } from "@/lib/wire/price";
 import type { Rows } from "@/lib/wire/totals";
+import { PriceDialog } from "./price-dialog";
+import type { SavedPrice } from "./price-form";
 
 interface Props {
   provider: string | null;
   model: string;
-  onSaved: (saved: SavedPrice) => void;
+  onSaved?: (saved: SavedPrice) => void;
 }
 
 /** Starts from the project's own price where the leg has one, so that adding a rate does not lose the others. */
