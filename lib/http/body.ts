@@ -2,9 +2,11 @@ import { Readable } from "node:stream";
 import { createGunzip } from "node:zlib";
 import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
 import type { z } from "zod";
+import { servedDatabase } from "@/lib/db/database";
 import { isLegworkError, LegworkError } from "@/lib/errors";
 import { whyTooBig } from "@/lib/sources/json-size";
 import { validate } from "@/lib/sources/validate";
+import { refuseLapsedKey } from "./caller";
 import { hold } from "./capacity";
 
 const MIB = 2 ** 20;
@@ -13,6 +15,8 @@ const MIB = 2 ** 20;
 export const MAX_BODY_BYTES = 64 * MIB;
 /** For any other body: a price, a policy. */
 const MAX_SETTING_BYTES = MIB;
+/** A caller who holds a body back for longer has their key checked again. */
+const SLOW_BODY_MS = 1000;
 
 /** The body as text, whatever the headers say: gzip or not, UTF-8, or UTF-16 with a byte-order mark. */
 export async function readText(request: Request, maxBytes = MAX_BODY_BYTES): Promise<string> {
@@ -21,7 +25,9 @@ export async function readText(request: Request, maxBytes = MAX_BODY_BYTES): Pro
 
 export async function readBytes(request: Request, maxBytes = MAX_BODY_BYTES): Promise<Buffer> {
   if (Number(request.headers.get("content-length")) > maxBytes) throw tooLarge(maxBytes);
+  const startedAt = performance.now();
   const sent = await gather(request, chunksOf(request), maxBytes);
+  if (performance.now() - startedAt > SLOW_BODY_MS) await refuseLapsedKey(servedDatabase(), request);
   const isGzip = sent[0] === 0x1f && sent[1] === 0x8b;
   if (!isGzip) return sent;
   try {

@@ -34,8 +34,18 @@ async function identify(db: Database, request: Request): Promise<Caller> {
   } else if (await tryPassword(db, password, { text: bearer, address: addressOf(request), door: "bearer" })) {
     return "owner";
   }
+  throw wrongKey();
+}
+
+/** For a request that has waited since it was authorised: its key may have been revoked, or its project deleted. */
+export async function refuseLapsedKey(db: Database, request: Request): Promise<void> {
+  const bearer = adminPassword() === null ? null : bearerOf(request);
+  if (bearer !== null && isKeyShaped(bearer) && !(await holderOf(db, bearer))) throw wrongKey();
+}
+
+function wrongKey(): LegworkError {
   const fix = "make a new one in Settings or with `legwork keys create`";
-  throw new LegworkError("unauthenticated", `The key is wrong or has been revoked; ${fix}.`);
+  return new LegworkError("unauthenticated", `The key is wrong or has been revoked; ${fix}.`);
 }
 
 function bearerOf(request: Request): string | null {
