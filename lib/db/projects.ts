@@ -1,5 +1,6 @@
 import { eq } from "drizzle-orm";
 import { LegworkError } from "@/lib/errors";
+import { log } from "@/lib/log";
 import type { Database } from "./database";
 import { projects } from "./schema";
 
@@ -25,6 +26,7 @@ export async function createProject(db: Database, name: string): Promise<void> {
   const created = await db.insert(projects).values({ name }).onConflictDoNothing().returning();
   if (created.length === 0)
     throw new LegworkError("conflict", `There is already a project ${name}; choose another name.`);
+  log.info({ project_id: created[0]?.id }, "project created");
 }
 
 /** The project's id. A write creates the project that it names. */
