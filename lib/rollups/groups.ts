@@ -15,12 +15,16 @@ export function wantedBy({ dispatch, tags, attempt }: Filter): Wanted {
   return new Map([...Object.entries(dispatch), ...tagged, ...Object.entries(attempt)]);
 }
 
+/** Two for each group of the longest reply. Past it the question is left to the rows, which refuse it. */
+const MOST_TALLIES = 200_000;
+
 /** Adds up a view's cells, those that the filter lets through, into a group for each period and each value of `by`. */
 export class Groups {
   /** By period, then by the kind of cell and the values of `by`. */
   private readonly periods = new Map<number | null, Cells>();
   private readonly targets = new Map<string, string[]>();
   private readonly needle: string | undefined;
+  private tallies = 0;
 
   constructor(
     private readonly view: View,
@@ -40,8 +44,9 @@ export class Groups {
     for (const [key, cell] of cells) for (const tally of this.talliesFor(period, key)) addTally(tally, cell);
   }
 
-  /** A period's start, where there is one, leads its groups' keys. Null if a sum is too large to be exact. */
+  /** A period's start, where there is one, leads its groups' keys. Null if they are too many, or a sum is inexact. */
   totals(): GroupTotals[] | null {
+    if (this.tallies > MOST_TALLIES) return null;
     const groups: GroupTotals[] = [];
     for (const [period, cells] of this.periods) {
       if (![...cells.values()].every(isExact)) return null;
@@ -59,10 +64,12 @@ export class Groups {
   }
 
   private talliesFor(period: number | null, key: string): Tally[] {
+    if (this.tallies > MOST_TALLIES) return [];
     const targets = this.targets.get(key) ?? this.targetsOf(JSON.parse(key));
     const cells = this.periods.get(period) ?? new Map();
     this.targets.set(key, targets);
     this.periods.set(period, cells);
+    for (const target of targets) if (!cells.has(target)) this.tallies += 1;
     return targets.map((target) => cellIn(cells, target));
   }
 

@@ -3,7 +3,9 @@ import { expect, it, vi } from "vitest";
 import { projectIdOf } from "@/lib/db/projects";
 import { fold } from "@/lib/rollups/fold";
 import { startFolding } from "@/lib/rollups/folding";
+import { Groups } from "@/lib/rollups/groups";
 import { FEW_DISPATCHES } from "@/lib/rollups/read";
+import { WHOLE } from "@/lib/rollups/views";
 import { applyRetention } from "@/lib/upkeep/retention";
 import { onEachDatabase } from "../support/api";
 import { murmurLine, receipt } from "../support/samples";
@@ -69,6 +71,15 @@ const QUESTIONS = [
   [{ "tag.constructor": "" }, []],
 ];
 const question = fc.tuple(fc.constantFrom(...QUESTIONS), fc.option(instant), fc.option(instant));
+
+it("leaves a reply of over 100,000 rows to the rows, which refuse it", () => {
+  const groups = new Groups(WHOLE, new Map(), []);
+  const add = (period) => groups.addStored(period, '["attempts",[],[[]]]\t[0,1,8,1]\n["dispatches",[],[[]]]\t[0,1]');
+  add(0);
+  expect(groups.totals()).toMatchObject([{ key: [0], totals: { dispatches: 1, attempts: 1 } }]);
+  for (let period = 1; period <= 100_000; period += 1) add(period);
+  expect(groups.totals() === null).toBe(true);
+});
 
 onEachDatabase((api) => {
   const projectId = () => projectIdOf(api.db, api.project);
