@@ -3,7 +3,7 @@ import { gzip } from "node:zlib";
 import { and, asc, eq, getTableColumns, getTableName, isNotNull, sql } from "drizzle-orm";
 import type { PgTable } from "drizzle-orm/pg-core";
 import { type Database, readTogether } from "@/lib/db/database";
-import { PROJECT_TABLES } from "@/lib/db/project-tables";
+import { BACKED_UP_TABLES } from "@/lib/db/project-tables";
 import { projects } from "@/lib/db/schema";
 import { refuseNewer, SCHEMA_VERSION, storedVersion } from "@/lib/db/version";
 import { FORMAT, rowsLine } from "./format";
@@ -30,7 +30,7 @@ async function* linesOf(tx: Database, only: number | null): AsyncGenerator<strin
   let total = 0;
   for (const { id, name, retentionDays } of await tx.select().from(projects).where(wanted).orderBy(asc(projects.id))) {
     yield `${JSON.stringify({ project: name, retention_days: retentionDays })}\n`;
-    for (const table of PROJECT_TABLES) {
+    for (const table of BACKED_UP_TABLES) {
       for await (const rows of pagesOf(tx, table, id)) {
         total += rows.length;
         yield rowsLine(getTableName(table), `[${rows.join(",")}]`);

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { MAX_RETENTION_DAYS } from "@/lib/wire/project";
 
 // A backup is gzipped JSON Lines: a header; for each project its own line, then lines of rows; and an end.
 // Rows are written and read by Postgres and are never parsed here, where exact decimals would become floats.
@@ -6,7 +7,10 @@ import { z } from "zod";
 export const FORMAT = "legwork-backup";
 
 export const headerSchema = z.object({ format: z.literal(FORMAT), schema: z.int().min(1), created_at: z.string() });
-export const projectSchema = z.object({ project: z.string(), retention_days: z.int().min(1).nullable() });
+export const projectSchema = z.object({
+  project: z.string(),
+  retention_days: z.int().min(1).max(MAX_RETENTION_DAYS).nullable(),
+});
 export const endSchema = z.object({ end: z.literal(true), rows: z.int() });
 
 const ROWS_LINE = /^\{"table":"(\w+)","rows":(.*)\}$/s;

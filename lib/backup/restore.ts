@@ -3,7 +3,7 @@ import type { z } from "zod";
 import type { Database } from "@/lib/db/database";
 import { errorCodeOf, rootCause } from "@/lib/db/errors";
 import { lockProject } from "@/lib/db/locks";
-import { PROJECT_TABLES } from "@/lib/db/project-tables";
+import { BACKED_UP_TABLES } from "@/lib/db/project-tables";
 import { ensureProject, NO_PROJECT, projectIdOf } from "@/lib/db/projects";
 import { keys, projects } from "@/lib/db/schema";
 import { refreshStatistics } from "@/lib/db/statistics";
@@ -11,6 +11,7 @@ import { refuseNewer, SCHEMA_VERSION, storedVersion } from "@/lib/db/version";
 import { write } from "@/lib/db/write";
 import { LegworkError } from "@/lib/errors";
 import { log } from "@/lib/log";
+import { restartRollups } from "@/lib/rollups/rebuild";
 import { markDeleted } from "@/lib/upkeep/delete-project";
 import { PROJECT_NAME } from "@/lib/wire/project";
 import type { RestoredProject } from "@/lib/wire/upkeep";
@@ -18,8 +19,8 @@ import { endSchema, headerSchema, projectSchema, rowsIn } from "./format";
 import { damaged, readLines } from "./read-lines";
 import { openScratchFile } from "./spool";
 
-/** SQLSTATEs for a value that does not fit its column, and for a broken constraint. */
-const BAD_DATA = /^2[23]...$/;
+/** SQLSTATEs for a value that does not fit its column, a broken constraint, and a value too large or deep. */
+const BAD_DATA = /^(22|23|54)...$/;
 
 interface Restoring {
   id: number;
@@ -39,7 +40,6 @@ export async function restore(
     for await (const chunk of upload) await file.appendFile(chunk);
     const restored = await write(db, (tx) => restoreLines(tx, readLines(file), replace));
     log.info({ projects: restored.length }, "backup restored");
-    await refreshStatistics(db);
     return restored.map(summaryOf);
   } catch (error) {
     throw BAD_DATA.test(errorCodeOf(error) ?? "") ? damaged((rootCause(error) as Error).message) : error;
@@ -66,6 +66,9 @@ async function restoreLines(tx: Database, lines: AsyncGenerator<string>, replace
     else if (expected === undefined) throw damaged("a line is of no known kind");
   }
   if (expected !== total) throw damaged(expected === undefined ? "it has no end" : "rows are missing");
+  // First, or reading the dispatches back would be planned for an empty project.
+  await refreshStatistics(tx);
+  for (const { id } of restored) await restartRollups(tx, id);
   return restored;
 }
 
@@ -100,12 +103,12 @@ async function makeRoom(tx: Database, project: z.output<typeof projectSchema>, r
 }
 
 async function holdsAnything(tx: Database, projectId: number): Promise<boolean> {
-  const checks = PROJECT_TABLES.map((table) => sql`exists (select from ${table} where project_id = ${projectId})`);
+  const checks = BACKED_UP_TABLES.map((table) => sql`exists (select from ${table} where project_id = ${projectId})`);
   return (await tx.execute(sql`select where ${sql.join(checks, sql` or `)}`)).length > 0;
 }
 
 async function insertRows(tx: Database, project: Restoring, page: { table: string; rows: string }): Promise<number> {
-  const table = PROJECT_TABLES.find((candidate) => getTableName(candidate) === page.table);
+  const table = BACKED_UP_TABLES.find((candidate) => getTableName(candidate) === page.table);
   if (!table) throw damaged("it names an unknown table");
   const given = Object.values(getTableColumns(table)).filter(
     (column) => column.name !== "project_id" && !column.generatedIdentity,

@@ -11,16 +11,8 @@ import {
   rollups,
 } from "./schema";
 
-/** Every table that holds a project's data, each after any that it refers to. Backups and deletion go by this list. */
-export const PROJECT_TABLES = [
-  keys,
-  prices,
-  rates,
-  dispatches,
-  attempts,
-  events,
-  records,
-  ingestErrors,
-  rollups,
-  rollupChanges,
-] as const;
+/** What a backup holds, each table after any that it refers to. Rollups are made again from these. */
+export const BACKED_UP_TABLES = [keys, prices, rates, dispatches, attempts, events, records, ingestErrors] as const;
+
+/** Every table that holds a project's data. Deletion goes by this list. */
+export const PROJECT_TABLES = [...BACKED_UP_TABLES, rollups, rollupChanges] as const;
