@@ -1,8 +1,10 @@
 import { eq, isNull } from "drizzle-orm";
+import type { PgTable } from "drizzle-orm/pg-core";
 import type { Database } from "@/lib/db/database";
+import { lockProject } from "@/lib/db/locks";
 import { PROJECT_TABLES } from "@/lib/db/project-tables";
 import { projects } from "@/lib/db/schema";
-import { writeProject } from "@/lib/db/write";
+import { write, writeProject } from "@/lib/db/write";
 import { log } from "@/lib/log";
 import { deleteBatch, untilDone } from "./batches";
 
@@ -26,6 +28,12 @@ export async function purgeDeletedProjects(db: Database, signal: AbortSignal): P
 }
 
 async function purge(db: Database, projectId: number, signal: AbortSignal): Promise<void> {
-  for (const table of PROJECT_TABLES) await untilDone(() => deleteBatch(db, table, projectId), signal);
+  // Two that purge at once would choose the same rows, and the one that lost them would take the table for empty.
+  const inTurn = (table: PgTable) =>
+    write(db, async (tx) => {
+      await lockProject(tx, projectId, "alone");
+      return deleteBatch(tx, table, projectId);
+    });
+  for (const table of PROJECT_TABLES) await untilDone(() => inTurn(table), signal);
   if (!signal.aborted) await db.delete(projects).where(eq(projects.id, projectId));
 }

@@ -46,6 +46,7 @@ function expired(cutoff: SQL): [PgTable, SQL][] {
   return [
     [dispatches, sql`started_at < ${cutoff} and group_key is null`],
     [events, sql`at < ${cutoff}`],
+    [records, sql`at < ${cutoff} and role = 'note'`],
     [records, ofEndedSession],
     [ingestErrors, sql`at < ${cutoff}`],
   ];

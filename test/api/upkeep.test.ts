@@ -1,12 +1,15 @@
+import { gunzipSync } from "node:zlib";
 import { getTableColumns, getTableName, is } from "drizzle-orm";
 import { PgTable } from "drizzle-orm/pg-core";
 import { expect, it, vi } from "vitest";
 import { PROJECT_TABLES } from "@/lib/db/project-tables";
 import * as schema from "@/lib/db/schema";
+import { fold } from "@/lib/rollups/fold";
 import { runIfDue } from "@/lib/upkeep/chores";
 import { purgeDeletedProjects } from "@/lib/upkeep/delete-project";
 import { applyRetention } from "@/lib/upkeep/retention";
-import { onEachDatabase } from "../support/api";
+import { expectAgreement } from "../rollups/agreement";
+import { apiClient, callHandler, onEachDatabase } from "../support/api";
 import { exportOf } from "../support/captures";
 import { EVERYTHING_QUERY, everyKindOfLine } from "../support/everything";
 import { murmurLine, receipt } from "../support/samples";
@@ -18,7 +21,7 @@ const EVERYTHING = everyKindOfLine().join("\n");
 const daysAgo = (days) => Date.now() - days * DAY_MS;
 const lineAt = (days, type, id, fields) => murmurLine(type, id, 0, { timestamp: daysAgo(days), ...fields });
 
-it("backs up and deletes from every table that has a project's rows", () => {
+it("deletes from every table that has a project's rows", () => {
   const tables = Object.values(schema).filter((table) => is(table, PgTable) && "projectId" in getTableColumns(table));
   expect(PROJECT_TABLES.map(getTableName).sort()).toEqual(tables.map(getTableName).sort());
 });
@@ -71,12 +74,23 @@ onEachDatabase((api) => {
     expect(straddling.attempts.map(({ model }) => model)).toEqual(["gpt-5", "gpt-5"]);
   });
 
+  it("deletes an old line that only told of an event, though its session goes on", async () => {
+    await api.ingest([lineAt(40, "task_failed", "old", { reason: "private" }), lineAt(1, "inference", "recent")]);
+    const stored = async () =>
+      api.sql`select id from records where project_id = ${await idOf(api.project)} order by at`;
+    expect([...(await stored())]).toEqual([{ id: "old" }, { id: "recent" }]);
+    await keepFor(30);
+    await applyRetention(api.db, NEVER);
+    expect([...(await stored())]).toEqual([{ id: "recent" }]);
+  });
+
   it("leaves no line or span of any format once all is past its retention", async ({ onTestFinished }) => {
     await api.ingest(`${EVERYTHING}\n{broken`, EVERYTHING_QUERY);
     await keepFor(1);
     const clock = vi.spyOn(Date, "now").mockReturnValue(Date.UTC(2200, 0));
     onTestFinished(() => clock.mockRestore());
     await applyRetention(api.db, NEVER);
+    await fold(api.db, await idOf(api.project));
     expect(await tablesHolding(await idOf(api.project))).toEqual(["rates"]);
   });
 
@@ -112,6 +126,8 @@ onEachDatabase((api) => {
     await api.post("keys", { scope: "read" });
     await api.post("prices", { model: "acme-4", input: 1, output: 1 });
     const id = await idOf(api.project);
+    await fold(api.db, id);
+    await api.ingest(receipt("not folded"));
     expect(await tablesHolding(id)).toHaveLength(PROJECT_TABLES.length);
 
     await api.ok("DELETE", `projects/${api.project}`);
@@ -141,6 +157,27 @@ onEachDatabase((api) => {
     const [{ id }] = await api.sql`update projects set name = null where name = ${api.project} returning id`;
     await purgeDeletedProjects(api.db, NEVER);
     expect([await tablesHolding(id), [...(await api.sql`select from projects where id = ${id}`)]]).toEqual([[], []]);
+  });
+
+  it("leaves no row behind when one of two that are purging a project runs out of time", async () => {
+    await api.ingest(Array.from({ length: 3000 }, (_, n) => receipt(`${n}`, { attempts: [] })));
+    const [{ id }] = await api.sql`update projects set name = null where name = ${api.project} returning id`;
+    const timeUp = new AbortController();
+    const purging = () => purgeDeletedProjects(api.db, timeUp.signal).finally(() => timeUp.abort());
+    await Promise.all([purging(), purging()]);
+    await purgeDeletedProjects(api.db, NEVER);
+    expect(await tablesHolding(id)).toEqual([]);
+  });
+
+  it("keeps rollups, whose rows can be longer than a line may be, out of a backup, and makes them again", async () => {
+    await api.ingest(receipt("folded"));
+    await fold(api.db, await idOf(api.project));
+    await api.ingest(receipt("waiting"));
+    const response = await callHandler(new Request(`http://127.0.0.1/api/v1/backup?project=${api.project}`));
+    const saved = Buffer.from(await response.arrayBuffer());
+    expect(gunzipSync(saved).toString()).not.toContain('"table":"rollup');
+    await apiClient({ send: callHandler, project: null }).post("restore?replace=true", saved);
+    expect([(await api.summary()).dispatches, await expectAgreement(api, {}, [])]).toEqual([2, true]);
   });
 
   it("rebuilds, batch by batch, the dispatches that an older assembly got wrong, and no others", async () => {
