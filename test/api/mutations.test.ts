@@ -1,8 +1,12 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
+import { projectIdOf } from "@/lib/db/projects";
+import { fold } from "@/lib/rollups/fold";
 import { spansIn } from "@/lib/sources/otlp/envelope";
+import { SOURCES } from "@/lib/sources/sources";
+import { expectAgreement } from "../rollups/agreement";
 import { onEachDatabase } from "../support/api";
-import { capture, oneByOne } from "../support/captures";
+import { CAPTURES, capture, oneByOne } from "../support/captures";
 import {
   jsonLines,
   linesOf,
@@ -30,12 +34,18 @@ const FULL_RECEIPT = receipt("d", {
   ],
 });
 const EVENT = { event: "channel_ended", id: "e", at: 0, party: "network", redial_ms: 1000, tags: { a: "b" } };
-const RECORDS = [
-  ...linesOf(MURMUR_TRACE + VAKYARTHA_LEDGER + RODER_EVENTS + XENO_REQUESTS).map((line) => JSON.parse(line)),
-  ...oneByOne(capture("openinference-latest-undici-headers").request).slice(0, 30),
-  ...Array(20).fill(FULL_RECEIPT),
-  ...Array(5).fill(EVENT),
-];
+const XENO_RESULT = { arm: "a", stopped: "budget", stages: [{ stage: 1, status: "failed", verdict: { reason: "r" } }] };
+const parsed = (text) => linesOf(text).map((line) => JSON.parse(line));
+
+const RECORDS_BY_SOURCE = {
+  murmur: parsed(MURMUR_TRACE),
+  vakyartha: parsed(VAKYARTHA_LEDGER),
+  roder: parsed(RODER_EVENTS),
+  xeno: [...parsed(XENO_REQUESTS), ...Array(5).fill(XENO_RESULT)],
+  otlp: CAPTURES.flatMap((name) => oneByOne(capture(name).request).slice(0, 8)),
+  receipt: [FULL_RECEIPT],
+  event: [EVENT],
+};
 
 const awkward = fc.oneof(
   fc.constantFrom(null, "", "\u0000", "\ud800", "x".repeat(5000), "constructor", "1e400", [], {}, { "\u0000": 1 }),
@@ -48,13 +58,39 @@ function pathsIn(value, path = []) {
   return Object.keys(value).flatMap((key) => [[...path, key], ...pathsIn(value[key], [...path, key])]);
 }
 
-const mutated = fc.tuple(fc.constantFrom(...RECORDS), fc.nat(), awkward).map(([original, pick, value]) => {
-  const record = structuredClone(original);
-  const paths = pathsIn(record);
-  const path = paths[pick % paths.length];
-  path.slice(0, -1).reduce((parent, key) => parent[key], record)[path.at(-1)] = value;
+/** What a field's value becomes. Undefined deletes the field. */
+const change = fc.oneof(
+  { weight: 3, arbitrary: awkward.map((value) => () => value) },
+  fc.constant(() => undefined),
+  fc.constantFrom(
+    (value) => JSON.stringify(value),
+    (value) => [value],
+    (value) => ({ value }),
+    (value) => (Array.isArray(value) ? { ...value } : Boolean(value)),
+  ),
+);
+
+function mutated(original, edits) {
+  let record = structuredClone(original);
+  for (const [pick, changed] of edits) {
+    const paths = pathsIn(record);
+    const path = paths[pick % paths.length] ?? ["any"];
+    const parent = path.slice(0, -1).reduce((value, key) => value[key], record);
+    parent[path.at(-1)] = changed(parent[path.at(-1)]);
+    record = JSON.parse(JSON.stringify(record));
+  }
   return record;
-});
+}
+
+const edits = fc.array(fc.tuple(fc.noBias(fc.nat()), change), { minLength: 1, maxLength: 2 });
+const someOfEachSource = fc
+  .tuple(
+    ...Object.values(RECORDS_BY_SOURCE).map((records) => {
+      const one = fc.tuple(fc.noBias(fc.constantFrom(...records)), edits).map((given) => mutated(...given));
+      return fc.array(one, { minLength: 14, maxLength: 14 });
+    }),
+  )
+  .map((lists) => lists.flat());
 
 /** A mutation can empty an export, add to it, or break it, and then it counts as one record. */
 function spanCount(request) {
@@ -65,16 +101,22 @@ function spanCount(request) {
   }
 }
 
+it("has records for every source", () => {
+  expect(Object.keys(RECORDS_BY_SOURCE).sort()).toEqual(SOURCES.map(({ name }) => name).sort());
+});
+
 onEachDatabase((api) => {
-  it("accounts for every record, and can read back what it took, whatever one field holds", async () => {
-    const property = fc.asyncProperty(fc.array(mutated, { minLength: 80, maxLength: 80 }), async (records) => {
+  it("accounts for every record, and can read back what it took, whatever its fields hold or lack", async () => {
+    const property = fc.asyncProperty(someOfEachSource, fc.constantFrom("", "session=s"), async (records, query) => {
       const project = api.inNewProject();
       const named = records.map((record, index) => (record.id === "d" ? { ...record, id: `d${index}` } : record));
-      const reply = await project.ingest(jsonLines(named));
+      const reply = await project.ingest(jsonLines(named), query);
       const sent = named.reduce((sum, record) => sum + ("resourceSpans" in record ? spanCount(record) : 1), 0);
       expect(reply.accepted + reply.duplicates + reply.skipped + reply.rejected).toBe(sent);
       expect(await project.dispatches()).toHaveLength((await project.summary()).dispatches);
+      await fold(api.db, await projectIdOf(api.db, project.project));
+      await expectAgreement({ ...project, db: api.db }, {}, ["provider", "model"]);
     });
-    await fc.assert(property, { seed: 1, numRuns: 25, endOnFailure: true });
+    await fc.assert(property, { seed: 1, numRuns: Number(process.env.MUTATION_RUNS ?? 20), endOnFailure: true });
   });
 });

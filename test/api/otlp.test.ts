@@ -100,14 +100,21 @@ onEachDatabase((api) => {
     expect(await api.dispatches()).toEqual(before);
   });
 
-  it("never fails on protobuf with damaged bytes", async () => {
+  it("never fails on protobuf that is damaged, cut short or extended", async () => {
     const { protobuf } = capture("anthropic1-native");
-    const damage = fc.array(fc.tuple(fc.nat(protobuf.length - 1), fc.nat(255)), { minLength: 1, maxLength: 8 });
-    const property = fc.asyncProperty(damage, async (edits) => {
+    const place = fc.noBias(fc.nat(protobuf.length - 1));
+    const overwritten = fc.array(fc.tuple(place, fc.nat(255)), { minLength: 1, maxLength: 8 }).map((edits) => {
       const bytes = Buffer.from(protobuf);
       for (const [at, byte] of edits) bytes[at] = byte;
+      return bytes;
+    });
+    const cut = place.map((at) => protobuf.subarray(0, at));
+    const extended = fc
+      .tuple(fc.oneof(place, fc.constant(protobuf.length)), fc.uint8Array({ minLength: 1 }))
+      .map(([at, more]) => Buffer.concat([protobuf.subarray(0, at), more, protobuf.subarray(at)]));
+    const property = fc.asyncProperty(fc.oneof(overwritten, cut, extended), async (bytes) => {
       expect([200, 400]).toContain((await send(api.inNewProject(), bytes, PROTOBUF)).status);
     });
-    await fc.assert(property, { seed: 1, numRuns: 40, endOnFailure: true });
+    await fc.assert(property, { seed: 1, numRuns: 100, endOnFailure: true });
   });
 });

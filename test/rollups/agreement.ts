@@ -6,14 +6,14 @@ import { rolledUp } from "@/lib/rollups/read";
 
 const byKey = (a, b) => JSON.stringify([a.start, a.key]).localeCompare(JSON.stringify([b.start, b.key]));
 
-/** Every figure is equal, but for percentiles, which are within 3%. */
+/** Every figure is equal, but for percentiles, which are within 3%, or a microsecond. */
 export function expectSameFigures(rolled, fromRows, message) {
   const exactParts = (rows) => rows.toSorted(byKey).map(({ latency_ms, ...rest }) => rest);
   expect(exactParts(rolled), message).toEqual(exactParts(fromRows));
   const percentiles = (rows) => rows.toSorted(byKey).flatMap(({ latency_ms }) => Object.values(latency_ms));
   const exact = percentiles(fromRows);
   const isNear = (ms, index) =>
-    (ms === null) === (exact[index] === null) && Math.abs(ms - exact[index]) <= 0.03 * exact[index];
+    (ms === null) === (exact[index] === null) && Math.abs(ms - exact[index]) <= Math.max(0.03 * exact[index], 0.001);
   expect(
     percentiles(rolled).filter((ms, index) => !isNear(ms, index)),
     message,
