@@ -88,7 +88,7 @@ async function makeRoom(tx: Database, project: z.output<typeof projectSchema>, r
   if (!PROJECT_NAME.test(name)) throw damaged("a project's name is not valid");
   const formerId = await projectIdOf(tx, name);
   if (formerId !== NO_PROJECT) {
-    await lockProject(tx, formerId, "alone");
+    await lockProject(tx, formerId);
     if (!replace && (await holdsAnything(tx, formerId))) {
       const fix = "Delete it first, or restore with --replace to put the backup's in its place";
       throw new LegworkError("conflict", `The project ${name} is not empty here. ${fix}. Nothing was restored.`);

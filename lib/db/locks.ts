@@ -11,14 +11,19 @@ const ROLLUPS = -3;
 /** Sessions share locks, so that a batch of any size fits in Postgres's lock table. */
 const STRIPES = 128;
 
-export type LockMode = "shared" | "alone";
+/** So that the schema cannot change under a write. */
+const HOLD_OFF_MIGRATIONS = sql`pg_advisory_xact_lock_shared(0, ${MIGRATIONS}::int)`;
 
-/** It also holds off migrations, so the schema cannot change under a write. */
-export async function lockProject(tx: Database, projectId: number, mode: LockMode): Promise<void> {
-  const lock = mode === "shared" ? sql`pg_advisory_xact_lock_shared` : sql`pg_advisory_xact_lock`;
-  await tx.execute(
-    sql`select pg_advisory_xact_lock_shared(0, ${MIGRATIONS}::int), ${lock}(${projectId}::int, ${PROJECT}::int)`,
+export async function lockProject(tx: Database, projectId: number): Promise<void> {
+  await tx.execute(sql`select ${HOLD_OFF_MIGRATIONS}, pg_advisory_xact_lock(${projectId}::int, ${PROJECT}::int)`);
+}
+
+/** False while someone has the project alone, or is waiting to. */
+export async function tryShareProject(tx: Database, projectId: number): Promise<boolean> {
+  const [lock] = await tx.execute<{ shared: boolean }>(
+    sql`select ${HOLD_OFF_MIGRATIONS}, pg_try_advisory_xact_lock_shared(${projectId}::int, ${PROJECT}::int) as shared`,
   );
+  return lock?.shared === true;
 }
 
 /** Locks are taken in one order, so two batches cannot each wait for the other. */

@@ -12,14 +12,11 @@ const MAX_IN_FLIGHT = 256;
 
 /** A body that stops arriving for this long gives up its place. */
 const STALL_MS = 30_000;
-/** So does one that trickles in for this long, unless it is a backup, which may be of any size. */
-const BODY_MS = 300_000;
 /** Closing at once on a body that is still coming would reset the connection before its sender had read the reply. */
 const LINGER_MS = 2000;
 
 /** These check their own callers, in `route`. */
 const API = /^\/(api\/|v1\/traces$)/;
-const RESTORE = /^\/api\/v1\/restore(\?|$)/;
 
 export interface DoorSettings {
   dev: boolean;
@@ -74,9 +71,16 @@ function dropUnfinishedBody(incoming: IncomingMessage, response: ServerResponse)
   const { socket } = incoming;
   const dropIfUnfinished = () => incoming.complete || socket.destroy();
   response.setTimeout(STALL_MS, dropIfUnfinished);
-  const deadline = RESTORE.test(incoming.url ?? "") ? undefined : setTimeout(dropIfUnfinished, BODY_MS);
+  const deadline = setTimeout(dropIfUnfinished, bodyTimeMs(incoming));
   response.once("close", () => clearTimeout(deadline));
   response.once("finish", () => incoming.complete || setTimeout(dropIfUnfinished, LINGER_MS).unref());
+}
+
+/** How long a body may trickle in. Anyone may send a login, and a backup may be of any size. */
+function bodyTimeMs({ url = "" }: IncomingMessage): number {
+  const [path] = url.split("?", 1);
+  if (path === "/api/v1/login") return 10_000;
+  return path === "/api/v1/restore" ? 86_400_000 : 300_000;
 }
 
 /** No query and no header is logged: they may hold keys, or what someone searched for. */

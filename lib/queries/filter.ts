@@ -27,7 +27,11 @@ export interface Filter {
   attempt: Partial<Record<AttemptFilterKey, string[]>>;
 }
 
+/** Each is a parameter of a statement, some of them several times, and a statement may have 65,535. */
+const MAX_VALUES = 2000;
+
 export function parseFilter(input: FilterInput): Filter {
+  if (Object.values(input).flat().length > MAX_VALUES) throw invalid("filter", `expected at most ${MAX_VALUES} values`);
   const given = new Map(Object.entries(input).map(([key, value]) => [key, checked(key, value)]));
   const pick = (keys: readonly string[]) =>
     Object.fromEntries([...given].filter(([key, values]) => keys.includes(key) && values.length > 0));

@@ -1,9 +1,12 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { type SQL, sql } from "drizzle-orm";
 import type { PgTable } from "drizzle-orm/pg-core";
 import type { Database } from "@/lib/db/database";
 
 /** Small enough that ingest and pages, which may be waiting behind it, hardly notice. */
 export const BATCH_ROWS = 500;
+
+const GAP_MS = 25;
 
 /** Deletes up to a batch of a project's rows, and returns how many. */
 export async function deleteBatch(db: Database, table: PgTable, projectId: number, where = sql`true`): Promise<number> {
@@ -19,6 +22,8 @@ export async function untilDone(step: () => Promise<number>, signal?: AbortSigna
     const done = await step();
     if (done === 0) break;
     total += done;
+    // Writers look for a gap in which the project's lock is free.
+    await sleep(GAP_MS);
   }
   return total;
 }

@@ -31,7 +31,7 @@ async function purge(db: Database, projectId: number, signal: AbortSignal): Prom
   // Two that purge at once would choose the same rows, and the one that lost them would take the table for empty.
   const inTurn = (table: PgTable) =>
     write(db, async (tx) => {
-      await lockProject(tx, projectId, "alone");
+      await lockProject(tx, projectId);
       return deleteBatch(tx, table, projectId);
     });
   for (const table of PROJECT_TABLES) await untilDone(() => inTurn(table), signal);

@@ -17,8 +17,8 @@ it("takes a missing database or user, and an operator's limit on waiting, as pas
   }
   const waitForLock = (db) =>
     db.transaction(async (tx) => {
-      await lockProject(tx, 1, "alone");
-      await lockProject(db, 1, "shared");
+      await lockProject(tx, 1);
+      await lockProject(db, 1);
     });
 
   expect([

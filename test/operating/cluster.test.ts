@@ -1,6 +1,9 @@
 import { chromium } from "@playwright/test";
+import { drizzle } from "drizzle-orm/postgres-js";
 import postgres from "postgres";
 import { afterAll, beforeAll, expect, it } from "vitest";
+import { lockProject } from "@/lib/db/locks";
+import { projectIdOf } from "@/lib/db/projects";
 import { chromiumPath } from "@/scripts/chromium";
 import { apiClient } from "../support/api";
 import { EVERYTHING_QUERY, everyKindOfLine } from "../support/everything";
@@ -52,6 +55,21 @@ it("gives the totals of one clean import when two processes take shuffled copies
   expect((await clean.summary()).dispatches).toBeGreaterThan(100);
   expect(await raced.summary()).toEqual(await clean.summary());
   expect(await raced.get("export")).toEqual(await clean.get("export"));
+});
+
+it("keeps serving other projects while one project's writers wait behind a long change", async () => {
+  const [waiting, other] = [1, 2].map(() => apiClient({ url: products[0].url }));
+  await waiting.ingest(receipt("first"));
+  const sql = postgres(primary.url);
+  let posts;
+  await drizzle(sql).transaction(async (tx) => {
+    await lockProject(tx, await projectIdOf(tx, waiting.project));
+    posts = Promise.all(Array.from({ length: 30 }, (_, n) => waiting.ingest(receipt(`${n}`))));
+    for (const id of ["a", "b", "c"]) await other.ingest(receipt(id));
+    expect((await waiting.summary()).dispatches).toBe(1);
+  });
+  await Promise.all([posts, sql.end()]);
+  expect((await waiting.summary()).dispatches).toBe(31);
 });
 
 it("serves the dashboard and simulations from the replica, and the read API from the primary", async ({

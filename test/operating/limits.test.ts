@@ -49,6 +49,12 @@ it("refuses a series with too many buckets, whether they are filled in or hold d
   }
 });
 
+it("refuses a filter with more values than a statement can take", async () => {
+  const session = Array.from({ length: 70_000 }, String);
+  const { status, body } = await api.call("POST", "simulate", { policy: {}, filter: { session } });
+  expect([status, body.detail]).toEqual([400, "filter: expected at most 2000 values."]);
+});
+
 /** A post whose body stays unfinished, and so keeps its place, until `finish` is called. */
 function heldOpen(bytes) {
   const sent = request(`${product.url}/api/v1/ingest?project=held`, { method: "POST", agent: false });

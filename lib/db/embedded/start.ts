@@ -64,13 +64,16 @@ export async function startEmbedded(dataDir: string): Promise<EmbeddedServer> {
 function reportOf(child: ChildProcess): Promise<StartReport> {
   return new Promise((resolve) => {
     child.once("message", (report) => resolve(report as StartReport));
+    child.on("error", ({ message }) =>
+      resolve({ problem: `The embedded database could not be started (${message}).` }),
+    );
     child.once("exit", () => resolve({ problem: "The embedded database stopped while it was starting." }));
   });
 }
 
 /** The child closes its files and exits when its parent lets go, whether on purpose or by being killed. */
 async function release(child: ChildProcess): Promise<void> {
-  if (child.exitCode !== null || child.signalCode !== null) return;
+  if (child.pid === undefined || child.exitCode !== null || child.signalCode !== null) return;
   const exited = once(child, "exit");
   if (child.connected) child.disconnect();
   await exited;
