@@ -31,8 +31,8 @@ const EXAMPLE_RECEIPT = {
 };
 
 export async function serve(installation: Installation, options: ServeOptions): Promise<void> {
-  // Left alone, V8 lets the heap grow to four times what is in use, and findings hold 20,000 dispatches at once.
-  setFlagsFromString("--heap-growing-percent=100");
+  // Left alone, V8 lets the heap grow to four times what is in use, and one request may hold 100,000 records.
+  setFlagsFromString("--heap-growing-percent=50");
   const { databaseUrl, readUrl, logLevel, proxies } = readSettings(options.host);
   log.level = logLevel;
   const listening = await listen(options.host, options.port);
