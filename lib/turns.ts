@@ -1,16 +1,36 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
+import { processWide } from "./process-wide";
 
 /** A read goes to the database and back a dozen times, and may wait this long for each reply to be noticed. */
 const TURN_MS = 1;
+/** Enough for an ordinary batch. Batches that advanced side by side would reach the database all at once. */
+const TURNS_IN_A_ROW = 100;
 
-/** Works through a long list, and lets the server answer other requests on the way. */
+const queue = processWide<{ last: Promise<unknown> }>("turns", () => ({ last: Promise.resolve() }));
+
+/** Works through a list, and lets the server answer other requests on the way. Long lists queue; a short one does not. */
 export async function eachInTurns<Item>(items: Iterable<Item>, work: (item: Item) => void): Promise<void> {
-  let turnEndsAt = performance.now() + TURN_MS;
-  for (const item of items) {
-    work(item);
-    if (performance.now() < turnEndsAt) continue;
-    await nextTurn();
-    turnEndsAt = performance.now() + TURN_MS;
+  const iterator = items[Symbol.iterator]();
+  let done = false;
+
+  function takeTurn(): void {
+    const endsAt = performance.now() + TURN_MS;
+    do {
+      const next = iterator.next();
+      if (next.done) done = true;
+      else work(next.value);
+    } while (!done && performance.now() < endsAt);
+  }
+
+  async function takeTurnsInARow(): Promise<void> {
+    for (let turns = 0; turns < TURNS_IN_A_ROW && !done; turns += 1) await nextTurn().then(takeTurn);
+  }
+
+  takeTurn();
+  while (!done) {
+    const mine = queue.last.then(takeTurnsInARow);
+    queue.last = mine.catch(() => undefined);
+    await mine;
   }
 }
 

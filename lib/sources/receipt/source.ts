@@ -63,8 +63,10 @@ export const receiptSource: Source = {
   }),
 };
 
-function withNullsNamed(policy: object): unknown {
-  return JSON.parse(JSON.stringify(policy, (_key, value) => value ?? "null"));
+function withNullsNamed(value: unknown): unknown {
+  if (typeof value !== "object" || value === null) return value ?? "null";
+  if (Array.isArray(value)) return value.map(withNullsNamed);
+  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, withNullsNamed(item)]));
 }
 
 function startOf(
