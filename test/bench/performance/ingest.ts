@@ -8,6 +8,8 @@ const ROUNDS = 3;
 /** A round sends this share of the large size, at the same density in time. */
 const SAMPLE_SHARE = 1 / 25;
 const NEIGHBOURS = 9;
+/** With their events, these stay within the limits of 100,000 records and 64 MiB. */
+const LARGEST_REQUEST = 99_000;
 
 function sample({ dispatches, fromMs, toMs }, seed, spanMs = SAMPLE_SHARE * (toMs - fromMs)) {
   return [...traffic({ dispatches: Math.ceil(SAMPLE_SHARE * dispatches), fromMs: toMs - spanMs, toMs, seed })];
@@ -65,21 +67,31 @@ function shuffled(records) {
   return keyed.sort((a, b) => a.key - b.key).map(({ record }) => record);
 }
 
-/** One Murmur session, a line to a request, after another session has warmed that path. */
+/** About the most that a request may hold, for its effect on the server's peak memory. */
+export async function measureOneRequest(site, { dispatches, fromMs, toMs }, print) {
+  const count = Math.min(LARGEST_REQUEST, Math.round(dispatches / 10));
+  const [body] = lineBodies(traffic({ dispatches: count, fromMs, toMs, seed: 400 }), Number.POSITIVE_INFINITY);
+  const value = await loadIntoEmpty(site, [body], "one-request");
+  print.figure(`One request of ${rounded(body.records)} records, over 30 days`, { value, unit: "/s" });
+}
+
+/** One Murmur session, a line to a request, after one as long has warmed that path, lest the 10th be slow. */
 export async function measureSingleLines(site, { toMs }, print) {
-  async function costsMs(lines, seed) {
+  const lines = 1000 + NEIGHBOURS;
+
+  async function costsMs(seed) {
+    await empty(site);
     const records = traffic({ dispatches: lines, fromMs: toMs - 3_600_000, toMs, seed });
     const oneSession = Array.from(records, (record) => ({ ...record, session_id: "one" }));
     const costs = [];
     for (const body of [...lineBodies(murmurLines(oneSession, seed), 1)].slice(0, lines)) {
-      costs.push(1000 * (await seconds(() => post(site, body, "lines"))));
+      costs.push(1000 * (await seconds(() => post(site, body, `lines-${seed}`))));
     }
     return costs;
   }
 
-  await empty(site);
-  await costsMs(200, 200);
-  const costs = await costsMs(1000 + NEIGHBOURS, 201);
+  await costsMs(200);
+  const costs = await costsMs(201);
   const around = (place) => median(costs.slice(place - 1 - NEIGHBOURS, place + NEIGHBOURS));
   const figures = { value: around(1000), baseline: around(10), unit: "ms", atMost: 2 };
   print.compare("The 1,000th single line of a session, against the 10th", figures);

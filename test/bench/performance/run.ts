@@ -2,7 +2,7 @@
 
 import { availableParallelism, cpus, loadavg, totalmem } from "node:os";
 import { Command, InvalidArgumentError, Option } from "commander";
-import { measureDisk, measureFormats, measureGrowth, measureSingleLines } from "./ingest";
+import { measureDisk, measureFormats, measureGrowth, measureOneRequest, measureSingleLines } from "./ingest";
 import { lineBodies, load, whileLoading } from "./load";
 import { printer, rounded } from "./printer";
 import { measureReads } from "./reads";
@@ -78,6 +78,7 @@ async function measure() {
   if (wanted("formats")) {
     await measureFormats(emptySite, { dispatches, ...range }, print);
     await measureSingleLines(emptySite, range, print);
+    await measureOneRequest(emptySite, { dispatches, ...range }, print);
   }
   if (only !== "formats") {
     print.heading("Thirty days of traffic");
@@ -97,7 +98,7 @@ async function measure() {
 
 // The servers are in process groups of their own, which a Ctrl-C does not reach.
 const stopSites = () => Promise.allSettled(sites.splice(0).map((site) => site.stop()));
-const interrupted = new Promise((resolve) => process.once("SIGINT", resolve).once("SIGTERM", resolve));
+const interrupted = new Promise((resolve) => process.on("SIGINT", resolve).on("SIGTERM", resolve));
 const finished = measure().then(print.finish);
 const allMet = await Promise.race([finished, interrupted.then(() => false)]).finally(stopSites);
 process.exit(allMet ? 0 : 1);
