@@ -14,14 +14,18 @@ export const DISPATCH_COLUMNS: Record<DispatchFilterKey, Column> = {
   prefix: dispatches.prefixDigest,
 };
 
+/** The sequel of an attempt that is known to have been followed by another on its leg. */
+export const SEQUEL_ON_LEG = sql`case
+  when ${attempts.delayMs} is null then 'unrecorded'
+  when ${attempts.delayMs} < ${attempts.retryAfterMs} then 'too_soon'
+  else 'honoured' end`;
+
 /** What followed an attempt that carried a Retry-After, as one of `SEQUELS`. Null for any other attempt. */
 export const SEQUEL = sql`(case when ${attempts.retryAfterMs} is not null then coalesce((
   select case
     when (following.provider, following.leg_model) is distinct from (${attempts.provider}, ${attempts.legModel})
       then 'moved_on'
-    when ${attempts.delayMs} is null then 'unrecorded'
-    when ${attempts.delayMs} < ${attempts.retryAfterMs} then 'too_soon'
-    else 'honoured'
+    else ${SEQUEL_ON_LEG}
   end
   from ${attempts} as following
   where following.project_id = ${attempts.projectId} and following.dispatch_id = ${attempts.dispatchId}

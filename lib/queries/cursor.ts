@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { LegworkError } from "@/lib/errors";
-import { id } from "@/lib/sources/fields";
+import { storable } from "@/lib/sources/text";
 
 /** A place in a list that is ordered by some rank, if any, then by time, and then by id. */
 export interface Position {
@@ -9,6 +9,7 @@ export interface Position {
   rank?: number | null;
 }
 
+const id = z.string().refine((text) => storable(text) === text);
 const encoded = z.tuple([z.int().min(Date.UTC(1000, 0)).max(Date.UTC(9999, 0)), id, z.number().nullable()]);
 
 export function encodeCursor(position: Position): string {

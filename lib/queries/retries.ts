@@ -4,17 +4,26 @@ import { attempts, dispatches } from "@/lib/db/schema";
 import type { LegStopRow, ReachRow, RetriesReply, Sequel, WaitRow } from "@/lib/wire/retries";
 import type { BreakdownRow } from "@/lib/wire/totals";
 import { breakdown } from "./breakdown";
-import { attemptCondition, dispatchCondition, OF_DISPATCH, SEQUEL, selectedDispatches } from "./conditions";
+import { readByLookUps } from "./by-look-ups";
+import {
+  attemptCondition,
+  dispatchCondition,
+  OF_DISPATCH,
+  SEQUEL,
+  SEQUEL_ON_LEG,
+  selectedDispatches,
+} from "./conditions";
 import type { Scope } from "./scope";
 
 type WaitCount = Omit<WaitRow, "too_soon"> & { sequel: Sequel };
 
 export async function retries(db: Database, scope: Scope): Promise<RetriesReply> {
-  return {
-    reach: reachIn(await breakdown(db, scope, "attempts")),
-    stops_by_leg: await stopsByLeg(db, scope),
-    waits: await waits(db, scope),
-  };
+  const reach = reachIn(await breakdown(db, scope, "attempts"));
+  return readByLookUps(db, async (tx) => ({
+    reach,
+    stops_by_leg: await stopsByLeg(tx, scope),
+    waits: await waits(tx, scope),
+  }));
 }
 
 /** A dispatch of n attempts reached each of the first n, and ended on the last. */
@@ -43,12 +52,19 @@ async function stopsByLeg(db: Database, scope: Scope): Promise<LegStopRow[]> {
 }
 
 async function waits(db: Database, scope: Scope): Promise<RetriesReply["waits"]> {
+  // Only where the leg changed must the next attempt be looked up. Rounding is slow, so equal waits are counted first.
   const counts = await db.execute<WaitCount>(sql`
-    select ${twoDigits(sql`attempts.retry_after_ms`)} as requested_ms, ${twoDigits(sql`attempts.delay_ms`)} as actual_ms,
-      ${SEQUEL} as sequel,
-      count(*)::int as count
-    from ${dispatches} join ${attempts} on ${OF_DISPATCH}
-    where ${and(dispatchCondition(scope), attemptCondition(scope.filter))} and attempts.retry_after_ms is not null
+    select ${twoDigits(sql`retry_after_ms`)} as requested_ms, ${twoDigits(sql`delay_ms`)} as actual_ms, sequel,
+      sum(count)::int as count
+    from (
+      select retry_after_ms, delay_ms,
+        case when ordinal = attempt_count - 1 then 'gave_up'
+          when changed_leg then ${SEQUEL} else ${SEQUEL_ON_LEG} end as sequel,
+        count(*)
+      from ${dispatches} join ${attempts} on ${OF_DISPATCH}
+      where ${and(dispatchCondition(scope), attemptCondition(scope.filter))} and retry_after_ms is not null
+      group by 1, 2, 3
+    ) as waits
     group by 1, 2, 3 order by 1, 2, 3`);
 
   const totals = { honoured: 0, too_soon: 0, unrecorded: 0, moved_on: 0, gave_up: 0 };

@@ -29,13 +29,17 @@ const STRETCH = { dispatchesEach: 50, limitsEach: 2, growth: 8 };
 
 /** The selected dispatches and limit events that name a session, as one table. */
 export function activityIn(scope: Scope, limited = false): SQL {
-  const limits = sql`${events} where ${selectedEvents(scope, LIMIT_EVENTS)} and session_id is not null`;
-  const wanted = limited ? sql`in (select session_id from ${limits})` : sql`is not null`;
+  // The filter selects every event in the range whose session has a selected dispatch, so only the range is asked here.
+  const inRange = { ...scope, filter: { ...scope.filter, dispatch: {}, tags: [], attempt: {} } };
+  const wanted = limited
+    ? sql`in (select session_id from ${events} where ${selectedEvents(inRange, LIMIT_EVENTS)})`
+    : sql`is not null`;
   return sql`(
     select session_id, runtime, started_at as at, outcome, total_usd, null::text as event
     from ${dispatches} where ${selectedDispatches(scope)} and session_id ${wanted}
     union all
-    select session_id, runtime, at, null::text, null::numeric(38, 12), event from ${limits})`;
+    select session_id, runtime, at, null::text, null::numeric, event
+    from ${events} where ${selectedEvents(scope, LIMIT_EVENTS)} and session_id is not null)`;
 }
 
 /** By rank if there is one, then by the time of the last activity, both falling, and then by id. */

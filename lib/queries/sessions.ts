@@ -4,6 +4,7 @@ import type { Database } from "@/lib/db/database";
 import { dispatches } from "@/lib/db/schema";
 import { formatInstant } from "@/lib/wire/instant";
 import { LIMIT_EVENTS, type SessionRow } from "@/lib/wire/session";
+import { readByLookUps } from "./by-look-ups";
 import type { Page } from "./keyset";
 import type { Scope } from "./scope";
 import { activityIn, type SessionRequest, sessionsInOrder } from "./session-order";
@@ -12,8 +13,12 @@ import { totalsFrom } from "./totals-from";
 
 type Outline = { id: string; runtime: string | null; first_at: string; last_at: string; limits: SessionRow["limits"] };
 
+export function listSessions(db: Database, scope: Scope, request: SessionRequest): Promise<Page<SessionRow>> {
+  return readByLookUps(db, (tx) => pageOfSessions(tx, scope, request));
+}
+
 /** First finds which sessions are on the page, and only then works out their figures. */
-export async function listSessions(db: Database, scope: Scope, request: SessionRequest): Promise<Page<SessionRow>> {
+async function pageOfSessions(db: Database, scope: Scope, request: SessionRequest): Promise<Page<SessionRow>> {
   const page = await sessionsInOrder(db, scope, request);
   const ids = page.rows.map(({ id }) => id);
   if (ids.length === 0) return { rows: [], next: null };

@@ -12,7 +12,8 @@ import { mediansMs, pathOf, screenRange, timed } from "./reads-timing";
 
 const FACETS = [
   ...["provider", "model", "purpose", "runtime", "outcome", "stop", "attempts"],
-  ...["settlement", "domain", "status", "billing", "reason", "tag.team", "tag.user", "session"],
+  ...["settlement", "domain", "status", "billing", "reason", "tag.team", "tag.user"],
+  ...["session", "prefix", "wait"],
 ];
 const DEPTH = 0.9;
 
