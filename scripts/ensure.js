@@ -10,7 +10,7 @@ import { join } from "node:path";
 
 const INSTALL_INPUTS = ["package-lock.json"];
 const BUILD_INPUTS = [
-  ...["app", "components", "lib", "drizzle"],
+  ...["app", "components", "lib", "drizzle", "patches"],
   ...["scripts/build.ts", "scripts/build-exports.ts", "scripts/build-notices.ts"],
   ...["package.json", "package-lock.json", "next.config.ts", "postcss.config.js", "tsconfig.json"],
 ];
@@ -61,6 +61,12 @@ const install = {
   stamp: "node_modules/.legwork-inputs",
   command: `npm ${existsSync("node_modules") ? "install --no-save" : "ci"} ${flags}`,
 };
+const patch = {
+  what: "Patching dependencies",
+  inputs: [...INSTALL_INPUTS, "patches"],
+  stamp: "node_modules/.legwork-patches",
+  command: "node node_modules/patch-package/index.js --error-on-fail",
+};
 const build = {
   what: "Building Legwork",
   inputs: BUILD_INPUTS,
@@ -71,8 +77,10 @@ const build = {
 const step = process.argv[2];
 if (step !== "prepare") {
   if (!isUpToDate(install)) perform(install);
+  if (existsSync("patches") && !isUpToDate(patch)) perform(patch);
   if (step === "build" && (process.argv.includes("--always") || !isUpToDate(build))) perform(build);
 } else if (!process.env.LEGWORK_ENSURING && !isUpToDate(build)) {
   if (!hasPinnedDependencies()) perform(install);
+  if (existsSync("patches")) perform(patch);
   perform(build);
 }

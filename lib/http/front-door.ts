@@ -73,7 +73,13 @@ function dropUnfinishedBody(incoming: IncomingMessage, response: ServerResponse)
   response.setTimeout(STALL_MS, dropIfUnfinished);
   const deadline = setTimeout(dropIfUnfinished, bodyTimeMs(incoming));
   response.once("close", () => clearTimeout(deadline));
-  response.once("finish", () => incoming.complete || setTimeout(dropIfUnfinished, LINGER_MS).unref());
+  // Ahead of Node's own listener, which closes the socket at once if the sender asked for `Connection: close`.
+  response.prependOnceListener("finish", () => {
+    if (incoming.complete) return;
+    socket.destroySoon = () => incoming.once("end", () => socket.end());
+    incoming.removeAllListeners("readable").removeAllListeners("data").resume();
+    setTimeout(dropIfUnfinished, LINGER_MS).unref();
+  });
 }
 
 /** How long a body may trickle in. Anyone may send a login, and a backup may be of any size. */

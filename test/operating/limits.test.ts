@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import { once } from "node:events";
 import { request } from "node:http";
 import { afterAll, afterEach, beforeAll, expect, it } from "vitest";
@@ -65,18 +66,20 @@ function heldOpen(bytes) {
   return { replied, finish: () => sent.end(JSON.stringify(receipt("held"))) && replied };
 }
 
-async function expectBusy(send) {
-  const outcome = () => send().then(({ status, headers }) => [status, headers.get("retry-after")]);
-  await expect.poll(outcome, { timeout: 30_000 }).toEqual([503, "2"]);
-}
-
 it("tells requests to come back while too many are in flight, and finishes those that it took", async () => {
-  const held = Array.from({ length: 256 }, () => heldOpen(1));
-  await expectBusy(() => api.call("GET", "prices"));
+  const held = Array.from({ length: 257 }, () => heldOpen(1));
+  expect(await Promise.any(held.map(({ replied }) => replied))).toBe(503);
+  const { status, headers } = await api.call("GET", "prices");
+  expect([status, headers.get("retry-after")]).toEqual([503, "2"]);
   const statuses = await Promise.all(held.map(({ finish }) => finish()));
-  // The poll itself may have taken the last place from one of them.
-  expect(statuses.filter((status) => status === 200).length).toBeGreaterThan(250);
-  expect(statuses.filter((status) => status !== 200 && status !== 503)).toEqual([]);
+  expect(statuses.toSorted()).toEqual([...Array(256).fill(200), 503]);
+});
+
+it("lets a sender that reads nothing until it has sent everything learn why it was refused", () => {
+  const script = `import sys, urllib.request as http
+try: http.build_opener(http.ProxyHandler({})).open(sys.argv[1], iter([b" " * 2**20] * 30))
+except http.HTTPError as refusal: print(refusal.code)`;
+  expect(String(execFileSync("python3", ["-c", script, `${product.url}/api/v1/prices`]))).toBe("413\n");
 });
 
 it("holds only so many large bodies at once, and takes small ones beside them", async () => {

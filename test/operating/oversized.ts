@@ -33,17 +33,17 @@ export const OVERSIZED = [
   [
     "a million bad attributes",
     TRACES,
-    () => `{"resourceSpans":[${"1,".repeat(1_900_000)}1]}`,
+    () => `{"resourceSpans":[${"1,".repeat(1_300_000)}1]}`,
     400,
     "expected an object",
   ],
-  ["a million bad tags", INGEST, badTags, 400, "at most 64 tags"],
+  ["many bad tags", INGEST, badTags, 400, "at most 64 tags"],
   ["millions of empty messages", TRACES, () => filled("\n\0"), 413, "2,000,000 values", PROTOBUF],
   ["millions of attempts", INGEST, manyAttempts, 413, "more than 200,000 attempts"],
 ].map(([name, path, body, status, cause, headers]) => ({ name, path, body, status, cause, headers }));
 
 function badTags() {
-  return `{"attempts":[],"tags":{${Array.from({ length: 900_000 }, (_, n) => `"t${n}":[]`).join(",")}}}`;
+  return `{"attempts":[],"tags":{${Array.from({ length: 300_000 }, (_, n) => `"t${n}":[]`).join(",")}}}`;
 }
 
 function manyAttempts() {
