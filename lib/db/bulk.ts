@@ -29,11 +29,12 @@ export function isAnyOf(column: Column | SQL, values: readonly string[]): SQL {
 /** Rows as a table expression named `given`, with one array parameter for each of these columns. */
 export function unnest<Row>(columns: Partial<Record<keyof Row, Column>>, rows: readonly Row[]): SQL {
   const entries = Object.entries(columns) as [keyof Row, Column][];
-  const arrays = entries.map(([key, column]) => {
+  const unnested = entries.map(([key, column]) => {
     const values = rows.map((row) => row[key]);
-    return sql`${arrayLiteral(column, values)}::${sql.raw(column.getSQLType())}[]`;
+    return sql`unnest(${arrayLiteral(column, values)}::${sql.raw(column.getSQLType())}[])`;
   });
-  return sql`unnest(${sql.join(arrays, sql`, `)}) as given (${namesOf(entries.map(([, column]) => column))})`;
+  // In a select list the arrays are read in step. In `from`, each would first be copied to a store of its own.
+  return sql`(select ${sql.join(unnested, sql`, `)}) as given (${namesOf(entries.map(([, column]) => column))})`;
 }
 
 /** A column's values as Postgres writes an array. Neighbours are often alike, and are then encoded once. */
@@ -54,11 +55,16 @@ function elementOf(value: unknown): string {
   return `"${escaped.includes('"') ? escaped.replaceAll('"', '\\"') : escaped}"`;
 }
 
-/** One statement that inserts any number of rows, in the order given, and passes over those whose key is taken. */
-export function insertNew<Table extends PgTable>(table: Table, rows: readonly Table["$inferSelect"][]): SQL {
+/** One statement that inserts any number of rows, in the order given. */
+export function insertAll<Table extends PgTable>(table: Table, rows: readonly Table["$inferSelect"][]): SQL {
   const columns: Record<string, Column> = getTableColumns(table);
   const given = unnest<Record<string, unknown>>(columns, rows);
-  return sql`insert into ${table} (${namesOf(Object.values(columns))}) select * from ${given} on conflict do nothing`;
+  return sql`insert into ${table} (${namesOf(Object.values(columns))}) select * from ${given}`;
+}
+
+/** The same, but it passes over the rows whose key is taken. */
+export function insertNew<Table extends PgTable>(table: Table, rows: readonly Table["$inferSelect"][]): SQL {
+  return sql`${insertAll(table, rows)} on conflict do nothing`;
 }
 
 function namesOf(columns: readonly Column[]): SQL {

@@ -1,6 +1,6 @@
 import { and, eq, sql } from "drizzle-orm";
 import { toAttemptRow } from "@/lib/db/attempt-rows";
-import { insertNew, isAnyOf, slices } from "@/lib/db/bulk";
+import { insertAll, insertNew, isAnyOf, slices } from "@/lib/db/bulk";
 import { ranksOf } from "@/lib/db/dispatch-ranks";
 import { attempts, dispatches } from "@/lib/db/schema";
 import type { Dispatch } from "@/lib/ledger/dispatch";
@@ -52,7 +52,7 @@ async function insertSlice(batch: Batch, given: readonly NewDispatch[]): Promise
 
   const added = rows.filter(({ id }) => ids.has(id));
   const attemptRows = added.flatMap((row) => row.attempts);
-  if (attemptRows.length > 0) await tx.execute(insertNew(attempts, attemptRows));
+  if (attemptRows.length > 0) await tx.execute(insertAll(attempts, attemptRows));
   await noteAdded(tx, projectId, added);
   return [...ids];
 }
