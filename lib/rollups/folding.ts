@@ -30,7 +30,7 @@ export function startFolding(): () => Promise<void> {
     for (const { project_id } of due) if (!stopping.signal.aborted) taken += await fold(db, project_id).catch(logged);
     if (taken === 0) return IDLE_REST_MS;
     // Resting lets the next fold take more at once, which costs less. A backlog gets no rest.
-    return due.some(({ bytes }) => bytes >= FOLD_BYTES) ? 0 : Math.max(BUSY_REST_MS, performance.now() - startedAt);
+    return due.some(({ bytes }) => bytes >= FOLD_BYTES) ? 0 : BUSY_REST_MS;
   }
 
   const running = (async () => {
