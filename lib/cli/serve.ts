@@ -1,9 +1,9 @@
 import { resolve } from "node:path";
-import { setFlagsFromString } from "node:v8";
 import { adminPassword } from "@/lib/access/password";
 import { servedDatabase } from "@/lib/db/database";
 import { isFirstStart } from "@/lib/db/embedded/start";
 import { serveDatabases } from "@/lib/db/served";
+import { boundHeap } from "@/lib/heap";
 import { frontDoor } from "@/lib/http/front-door";
 import { loadDemo } from "@/lib/ingest/demo";
 import { log } from "@/lib/log";
@@ -31,8 +31,7 @@ const EXAMPLE_RECEIPT = {
 };
 
 export async function serve(installation: Installation, options: ServeOptions): Promise<void> {
-  // Left alone, V8 lets the heap grow to four times what is in use, and one request may hold 100,000 records.
-  setFlagsFromString("--heap-growing-percent=50");
+  boundHeap();
   const { databaseUrl, readUrl, logLevel, proxies } = readSettings(options.host);
   log.level = logLevel;
   const listening = await listen(options.host, options.port);

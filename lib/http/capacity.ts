@@ -1,4 +1,5 @@
 import { LegworkError } from "@/lib/errors";
+import { holdsMuch } from "@/lib/heap";
 import { processWide } from "@/lib/process-wide";
 
 /**
@@ -6,6 +7,7 @@ import { processWide } from "@/lib/process-wide";
  * so the largest that is allowed has a share of 1. There is room for one of those, and for small ones beside it.
  */
 const CAPACITY = 1.25;
+const LARGE_SHARE = 0.05;
 
 const shares = processWide("shares", () => new Map<Request, number>());
 
@@ -13,6 +15,7 @@ const shares = processWide("shares", () => new Map<Request, number>());
 export function hold(request: Request, share: number): void {
   if (share <= (shares.get(request) ?? 0)) return;
   shares.set(request, share);
+  holdsMuch(request, share > LARGE_SHARE);
   if ([...shares.values()].reduce((sum, each) => sum + each) <= CAPACITY) return;
   release(request);
   throw overloaded();
@@ -20,6 +23,7 @@ export function hold(request: Request, share: number): void {
 
 export function release(request: Request): void {
   shares.delete(request);
+  holdsMuch(request, false);
 }
 
 export function overloaded(): LegworkError {

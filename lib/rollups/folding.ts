@@ -3,11 +3,13 @@ import { sql } from "drizzle-orm";
 import { servedDatabase } from "@/lib/db/database";
 import { isDatabaseAway } from "@/lib/db/errors";
 import { isLegworkError } from "@/lib/errors";
+import { holdingMuch } from "@/lib/heap";
 import { log } from "@/lib/log";
 import { FOLD_BYTES, fold } from "./fold";
 
 const IDLE_REST_MS = 500;
 const BUSY_REST_MS = 100;
+const LARGE_BYTES = FOLD_BYTES / 4;
 /** A fold rewrites whole buckets however little it adds, so a trickle is left to gather for a while. */
 const TRICKLE = { bytes: 30_000, everyMs: 10_000 };
 
@@ -27,7 +29,10 @@ export function startFolding(): () => Promise<void> {
     if (due.some(({ bytes }) => bytes < TRICKLE.bytes)) trickledAt = startedAt;
 
     let taken = 0;
-    for (const { project_id } of due) if (!stopping.signal.aborted) taken += await fold(db, project_id).catch(logged);
+    for (const { project_id, bytes } of due) {
+      const folding = () => fold(db, project_id).catch(logged);
+      if (!stopping.signal.aborted) taken += await (bytes > LARGE_BYTES ? holdingMuch(folding) : folding());
+    }
     if (taken === 0) return IDLE_REST_MS;
     // Resting lets the next fold take more at once, which costs less. A backlog gets no rest.
     return due.some(({ bytes }) => bytes >= FOLD_BYTES) ? 0 : BUSY_REST_MS;
