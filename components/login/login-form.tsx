@@ -9,8 +9,13 @@ import { destination } from "./destination";
 export function LoginForm() {
   // The field keeps its own value, so that what was typed or filled in before hydration stays.
   const field = useRef<HTMLInputElement>(null);
-  const [step, setStep] = useState<"loading" | "ready" | "leaving">("loading");
-  useEffect(() => setStep("ready"), []);
+  const [leaving, setLeaving] = useState(false);
+  useEffect(() => {
+    // The page's own script marks a form that was submitted before hydration. React hears events once it has committed.
+    const form = field.current?.form;
+    const timer = form?.wasSubmitted ? setTimeout(() => form.requestSubmit()) : undefined;
+    return () => clearTimeout(timer);
+  }, []);
 
   const { submit, working, problem } = useAction(async () => {
     try {
@@ -20,12 +25,12 @@ export function LoginForm() {
       field.current?.select();
       throw error instanceof ApiError && error.status === 401 ? new Error("That is not the password.") : error;
     }
-    setStep("leaving");
+    setLeaving(true);
     location.replace(destination(new URLSearchParams(location.search).get("next"), location.origin));
   });
 
   return (
-    // Until hydration the disabled button stops Enter, and the method keeps the password out of the URL regardless.
+    // The method keeps the password out of the URL even where no script runs.
     <form method="post" onSubmit={submit} className="grid grid-cols-1 gap-3">
       {/* Password managers file a password under a user's name. */}
       <input hidden readOnly name="username" autoComplete="username" value="admin" />
@@ -46,8 +51,8 @@ export function LoginForm() {
       <p id="login-problem" role="alert" className="text-failed-ink text-xs empty:hidden">
         {problem}
       </p>
-      <Button type="submit" variant="primary" disabled={working || step !== "ready"} className="h-9">
-        {working || step === "leaving" ? "Logging in…" : "Log in"}
+      <Button type="submit" variant="primary" disabled={working || leaving} className="h-9">
+        {working || leaving ? "Logging in…" : "Log in"}
       </Button>
       <noscript className="text-failed-ink text-xs">Legwork needs JavaScript.</noscript>
     </form>

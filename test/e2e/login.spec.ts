@@ -71,7 +71,9 @@ test("a login that ends in the middle of use leads to the login page and back", 
   await expect(page).toHaveURL(project.url("/spend"));
 });
 
-test("before the page's scripts arrive, the password stays out of the URL and in its field", async ({ page }) => {
+test("a password that is entered before the page's scripts arrive stays out of the URL, and logs in", async ({
+  page,
+}) => {
   let release;
   const released = new Promise((resolve) => {
     release = resolve;
@@ -84,7 +86,6 @@ test("before the page's scripts arrive, the password stays out of the URL and in
   await expect(page).toHaveURL("/login?next=/settings");
 
   release();
-  await page.getByRole("button", { name: "Log in" }).click();
   await expect(page).toHaveURL("/settings");
 });
 
