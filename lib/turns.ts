@@ -1,4 +1,5 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
+import { oneAtATime } from "./one-at-a-time";
 import { processWide } from "./process-wide";
 
 /** A read goes to the database and back a dozen times, and may wait this long for each reply to be noticed. */
@@ -6,7 +7,7 @@ const TURN_MS = 1;
 /** Enough for an ordinary batch. Batches that advanced side by side would reach the database all at once. */
 const TURNS_IN_A_ROW = 100;
 
-const queue = processWide<{ last: Promise<unknown> }>("turns", () => ({ last: Promise.resolve() }));
+const queued = processWide("turns", oneAtATime);
 
 /** Works through a list, and lets the server answer other requests on the way. Long lists queue; a short one does not. */
 export async function eachInTurns<Item>(items: Iterable<Item>, work: (item: Item) => void): Promise<void> {
@@ -27,11 +28,7 @@ export async function eachInTurns<Item>(items: Iterable<Item>, work: (item: Item
   }
 
   takeTurn();
-  while (!done) {
-    const mine = queue.last.then(takeTurnsInARow);
-    queue.last = mine.catch(() => undefined);
-    await mine;
-  }
+  while (!done) await queued(takeTurnsInARow);
 }
 
 export async function mapInTurns<Item, Result>(items: Iterable<Item>, work: (item: Item) => Result): Promise<Result[]> {

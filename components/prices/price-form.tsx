@@ -3,6 +3,7 @@ import { useState } from "react";
 import { apiUrl, postJson } from "@/components/api/request";
 import { useAction } from "@/components/api/use-action";
 import { Button } from "@/components/ui/button";
+import { ModalActions } from "@/components/ui/modal-form";
 import { TextField } from "@/components/ui/text-field";
 import { useView } from "@/components/view/use-view";
 import type { PriceReply, Repriced } from "@/lib/wire/price";
@@ -89,15 +90,9 @@ export function PriceForm({ initial, onSaved, onCancel }: Props) {
           </Button>
         </div>
       </div>
-      <div className="flex items-center justify-end gap-2 border-t px-4 py-3">
-        <p role="alert" className="wrap-anywhere mr-auto text-failed-ink text-xs">
-          {problem}
-        </p>
-        <Button onClick={onCancel}>Cancel</Button>
-        <Button type="submit" variant="primary" disabled={working}>
-          {working ? "Repricing…" : "Save the price"}
-        </Button>
-      </div>
+      <ModalActions problem={problem} onCancel={onCancel} disabled={working}>
+        {working ? "Repricing…" : "Save the price"}
+      </ModalActions>
     </form>
   );
 }

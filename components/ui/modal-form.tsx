@@ -29,15 +29,9 @@ export function ModalForm({ title, detail, action, meanwhile, danger, disabled, 
         <ModalBody title={title} detail={detail}>
           {children}
         </ModalBody>
-        <div className="flex items-center justify-end gap-2 border-t px-4 py-3">
-          <p role="alert" className="wrap-anywhere mr-auto text-failed-ink text-xs">
-            {problem}
-          </p>
-          <Button onClick={close}>Cancel</Button>
-          <Button type="submit" variant={danger ? "danger" : "primary"} disabled={disabled || working}>
-            {working ? meanwhile : action}
-          </Button>
-        </div>
+        <ModalActions problem={problem} onCancel={close} danger={danger} disabled={disabled || working}>
+          {working ? meanwhile : action}
+        </ModalActions>
       </form>
     </Modal>
   );
@@ -53,6 +47,26 @@ export function ModalBody({ title, detail, children }: Pick<Props, "title" | "de
         {detail && <p className="mt-1 text-soft">{detail}</p>}
       </div>
       {children}
+    </div>
+  );
+}
+
+interface ActionsProps extends Pick<Props, "danger" | "disabled" | "children"> {
+  problem: string | null;
+  onCancel: () => void;
+}
+
+/** The foot of a dialog's form. Its children label the button that submits. */
+export function ModalActions({ problem, onCancel, danger, disabled, children }: ActionsProps) {
+  return (
+    <div className="flex items-center justify-end gap-2 border-t px-4 py-3">
+      <p role="alert" className="wrap-anywhere mr-auto text-failed-ink text-xs">
+        {problem}
+      </p>
+      <Button onClick={onCancel}>Cancel</Button>
+      <Button type="submit" variant={danger ? "danger" : "primary"} disabled={disabled}>
+        {children}
+      </Button>
     </div>
   );
 }

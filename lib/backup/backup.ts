@@ -2,6 +2,7 @@ import { promisify } from "node:util";
 import { gzip } from "node:zlib";
 import { and, asc, eq, getTableColumns, getTableName, isNotNull, sql } from "drizzle-orm";
 import type { PgTable } from "drizzle-orm/pg-core";
+import { cursorPages } from "@/lib/db/cursor-pages";
 import { type Database, readTogether } from "@/lib/db/database";
 import { BACKED_UP_TABLES } from "@/lib/db/project-tables";
 import { projects } from "@/lib/db/schema";
@@ -9,7 +10,6 @@ import { refuseNewer, SCHEMA_VERSION, storedVersion } from "@/lib/db/version";
 import { FORMAT, rowsLine } from "./format";
 import { spooled } from "./spool";
 
-const PAGE_ROWS = 1000;
 /** So that a line of the largest rows is still small enough to restore. */
 const LINE_CHARACTERS = 2_000_000;
 
@@ -43,14 +43,11 @@ async function* linesOf(tx: Database, only: number | null): AsyncGenerator<strin
 async function* pagesOf(tx: Database, table: PgTable, projectId: number): AsyncGenerator<string[]> {
   // Such rows are numbered anew when they are restored, and must keep their order.
   const isNumbered = Object.values(getTableColumns(table)).some((column) => column.generatedIdentity);
-  await tx.execute(sql`
-    declare backup no scroll cursor for
+  const query = sql`
     select (to_jsonb(stored) - 'project_id')::text as row from ${table} as stored where project_id = ${projectId}
-    ${isNumbered ? sql`order by id` : sql``}`);
+    ${isNumbered ? sql`order by id` : sql``}`;
   let [page, characters]: [string[], number] = [[], 0];
-  for (let more = true; more; ) {
-    const fetched = await tx.execute<{ row: string }>(sql.raw(`fetch ${PAGE_ROWS} from backup`));
-    more = fetched.length === PAGE_ROWS;
+  for await (const fetched of cursorPages<{ row: string }>(tx, query)) {
     for (const { row } of fetched) {
       page.push(row);
       characters += row.length;
@@ -60,5 +57,4 @@ async function* pagesOf(tx: Database, table: PgTable, projectId: number): AsyncG
     }
   }
   if (page.length > 0) yield page;
-  await tx.execute(sql`close backup`);
 }

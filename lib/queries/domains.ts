@@ -1,4 +1,5 @@
 import type { Database } from "@/lib/db/database";
+import { legKey } from "@/lib/ledger/leg";
 import type { Domain } from "@/lib/ledger/words";
 import type { DomainsRow } from "@/lib/wire/domains";
 import { figuresBy } from "./figures";
@@ -11,7 +12,7 @@ export async function domains(db: Database, scope: Scope): Promise<DomainsRow[]>
   for (const { key, totals } of groups) {
     const [provider, model, domain] = key as [string | null, string | null, Domain | null];
     if (domain === null) continue;
-    const name = JSON.stringify([provider, model]);
+    const name = legKey({ provider, model });
     const row: DomainsRow = byLeg.get(name) ?? { leg: { provider, model }, attempts: 0, domains: {} };
     byLeg.set(name, row);
     row.attempts += totals.attempts;

@@ -1,5 +1,6 @@
 import Big from "big.js";
 import { and, type SQL, sql } from "drizzle-orm";
+import { cursorPages } from "@/lib/db/cursor-pages";
 import { type Database, readTogether } from "@/lib/db/database";
 import { attempts, dispatches } from "@/lib/db/schema";
 import { usd } from "@/lib/ledger/money";
@@ -10,8 +11,6 @@ import { type PriceBook, priceBook } from "@/lib/pricing/price-book";
 import type { FallbackCost } from "@/lib/wire/spend";
 import { attemptCondition, dispatchCondition, OF_DISPATCH } from "./conditions";
 import type { Scope } from "./scope";
-
-const PAGE_SIZE = 1000;
 
 /** A success on a fallback leg. The provider and model are those of the dispatch's first attempt. */
 type Answer = Pick<Leg, "provider" | "model"> &
@@ -24,7 +23,8 @@ export function fallbackCost(db: Database, scope: Scope): Promise<FallbackCost> 
     let [count, compared] = [0, 0];
     let knownUsd: Big | null = null;
     let extraUsd: Big | null = null;
-    for await (const page of pagesOf(tx, answersIn(scope))) {
+    // Prices are resolved here and not in SQL, so the rows come a page at a time.
+    for await (const page of cursorPages<Answer>(tx, answersIn(scope))) {
       count += page.length;
       for (const answer of page) {
         if (answer.knownUsd === null) continue;
@@ -65,14 +65,4 @@ function answersIn(scope: Scope): SQL {
     where ${and(dispatchCondition(scope), attemptCondition(scope.filter))}
       and changed_leg and attempts.settlement = 'ok' and attempts.ordinal > 0
       and (attempts.provider, attempts.leg_model) is distinct from (first.provider, first.leg_model)`;
-}
-
-/** Prices are resolved here and not in SQL, so the rows come through a cursor, which the transaction's end closes. */
-async function* pagesOf(tx: Database, query: SQL): AsyncGenerator<Answer[]> {
-  await tx.execute(sql`declare answers no scroll cursor for ${query}`);
-  for (let more = true; more; ) {
-    const page = await tx.execute<Answer>(sql.raw(`fetch ${PAGE_SIZE} from answers`));
-    more = page.length === PAGE_SIZE;
-    yield page;
-  }
 }

@@ -1,6 +1,7 @@
 import { eq, sql } from "drizzle-orm";
 import type { Database } from "@/lib/db/database";
 import { dispatches, rates } from "@/lib/db/schema";
+import { oneAtATime } from "@/lib/one-at-a-time";
 import { projectPrices } from "@/lib/prices/store";
 import { processWide } from "@/lib/process-wide";
 import type { FindingsReply } from "@/lib/wire/finding";
@@ -12,7 +13,7 @@ const MOST_KEPT = 32;
 /** Keyed by what was read, so no write has to tell it anything, and each process can keep its own. */
 const kept = processWide("findings", () => new Map<string, FindingsReply>());
 /** One at a time: each holds thousands of dispatches in memory, and the next is often the same question. */
-const queue = processWide("findings queue", () => ({ last: Promise.resolve() as Promise<unknown> }));
+const queued = processWide("findings queue", oneAtATime);
 
 /** Runs `find`, unless it has been run on the same newest `limit` dispatches of each of these scopes. */
 export async function remembered(
@@ -25,15 +26,13 @@ export async function remembered(
   const known = kept.get(key);
   if (known) return known;
 
-  const turn = queue.last.then(async () => {
+  return queued(async () => {
     const reply = kept.get(key) ?? (await find());
     // If the rows changed meanwhile, the reply belongs under neither key.
     if (key === (await keyOf(db, scopes, limit))) kept.set(key, reply);
     for (const oldest of [...kept.keys()].slice(0, -MOST_KEPT)) kept.delete(oldest);
     return reply;
   });
-  queue.last = turn.catch(() => undefined);
-  return turn;
 }
 
 /** The range is left out: it moves every minute, and matters only through the rows that it selects. */

@@ -1,6 +1,8 @@
 import { type ChildProcess, fork } from "node:child_process";
 import { childScript } from "@/lib/child-script";
 import { LegworkError } from "@/lib/errors";
+import { oneAtATime } from "@/lib/one-at-a-time";
+import { processWide } from "@/lib/process-wide";
 import type { Workbench } from "./workbench";
 
 type Task = keyof Workbench;
@@ -21,7 +23,7 @@ const HEAP_MB = 768;
 /** The simulator's own process, so that no fit or replay holds up the server. It serves one request at a time. */
 class SimulatorProcess {
   private child: ChildProcess | null = null;
-  private queue: Promise<unknown> = Promise.resolve();
+  private readonly queued = oneAtATime();
   private waiting = 0;
   private idle: NodeJS.Timeout | undefined;
 
@@ -36,13 +38,12 @@ class SimulatorProcess {
     }
     this.waiting++;
     clearTimeout(this.idle);
-    const turn = this.queue.then(() => {
+    const turn = this.queued(() => {
       if (signal?.aborted) throw new LegworkError("unavailable", "The request was given up before its turn came.");
       this.child ??= this.start();
       const { child } = this;
       return work(((task, input) => ask(child, { task, input })) as Ask);
     });
-    this.queue = turn.catch(() => {});
     try {
       return await turn;
     } finally {
@@ -98,10 +99,6 @@ function ask(child: ChildProcess, order: Order): Promise<unknown> {
   });
 }
 
-// Next evaluates a module once for each route that uses it, and all of them must share one process.
-const shared = globalThis as { legworkSimulator?: SimulatorProcess };
-
 export function simulatorProcess(): SimulatorProcess {
-  shared.legworkSimulator ??= new SimulatorProcess();
-  return shared.legworkSimulator;
+  return processWide("simulator", () => new SimulatorProcess());
 }
