@@ -28,7 +28,8 @@ export function useRowKeys({ rows, hasMore, loadingMore, loadMore }: DispatchPag
   useShortcut("open", ({ target }) => {
     const onOpenRow = target instanceof HTMLAnchorElement && focusedRow() === open;
     if (open === null || !onOpenRow) return false;
-    router.push(href(dispatchPath(open)));
+    // Changes to the URL are throttled, and one that was written later would cancel the navigation.
+    void setList({ open }).then(() => router.push(href(dispatchPath(open))));
   });
   useShortcut("close", () => {
     if (open === null) return false;

@@ -128,6 +128,17 @@ test("the keyboard alone filters, walks the list and opens a timeline", async ({
   await expect(page.getByRole("dialog")).toContainText("Next row");
 });
 
+test("keys that come faster than the URL is written still open the timeline", async ({ page, project }) => {
+  await project.send(receipt("quick", { started_at: minutesAgo(1) }));
+  await project.open("/dispatches");
+  await expect(listRows(page)).toHaveCount(1);
+  await page.keyboard.press("j");
+  // The timeline then arrives after the last change to the list's URL is due.
+  await page.route("**/dispatches/quick?*", (route) => setTimeout(() => route.continue(), 300));
+  for (const key of ["Enter", "Escape", "Enter", "Escape", "Enter", "Enter"]) await page.keyboard.press(key);
+  await expect(page.getByRole("heading", { level: 1 })).toHaveText("quick");
+});
+
 test("in live mode new dispatches are counted, and rows move only when asked", async ({ page, project }) => {
   await project.send(receipt("first", { started_at: minutesAgo(5) }));
   await project.open("/dispatches");
