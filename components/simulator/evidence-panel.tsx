@@ -14,7 +14,7 @@ const KINDS: Record<EvidenceKind, { swatch: string; meaning: string }> = {
   modelled: { swatch: "bg-accent", meaning: "Attempts never made, drawn from how that leg was doing at that time." },
   unsupported: {
     swatch: "hatched",
-    meaning: "Attempts with no traffic on that leg near that time. They widen the intervals.",
+    meaning: "Attempts that the record cannot speak to, as on a leg with no traffic then. They widen the intervals.",
   },
 };
 

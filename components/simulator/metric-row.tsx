@@ -1,9 +1,8 @@
 import { Fragment } from "react";
-import { relativeChange } from "@/components/format/change";
 import { Delta } from "@/components/ui/delta";
 import type { Figures } from "@/lib/wire/simulate";
 import { MetricValue } from "./metric-value";
-import { intervalText, type Metric } from "./metrics";
+import { changeIn, intervalText, type Metric } from "./metrics";
 import type { Trial } from "./trial";
 
 export function MetricRow({
@@ -26,7 +25,7 @@ export function MetricRow({
       </td>
       {trials.map(({ name, reply: { simulated } }) => {
         const interval = metric.interval(simulated);
-        const change = relativeChange(before, metric.value(simulated));
+        const change = changeIn(metric, recorded, simulated);
         const text = intervalText(interval, metric.format);
         // A change that lies within the interval is no evidence either way, so it gets no colour.
         const uncertain = interval !== null && before !== null && interval[0] <= before && before <= interval[1];

@@ -1,3 +1,4 @@
+import { type Change, relativeChange } from "@/components/format/change";
 import { formatCount, formatDuration, formatUsd } from "@/lib/format/numbers";
 import type { Figures, Interval, SimulatedFigures } from "@/lib/wire/simulate";
 
@@ -50,6 +51,11 @@ export const METRICS: Metric[] = [
     atLeast: ({ unknown_costs }) => unknown_costs > 0,
   },
 ];
+
+/** Null if either figure is unknown or only a lower bound, since the whole may then have moved the other way. */
+export function changeIn({ value, atLeast }: Metric, recorded: Figures, simulated: Figures): Change | null {
+  return atLeast?.(recorded) || atLeast?.(simulated) ? null : relativeChange(value(recorded), value(simulated));
+}
 
 /** Null where the interval is too narrow to show in this format. */
 export function intervalText(interval: Interval | null, format: (value: number) => string): string | null {

@@ -1,8 +1,10 @@
 "use client";
 
+import { useState } from "react";
 import { EmptyState } from "@/components/ui/empty-state";
 import { ErrorState } from "@/components/ui/error-state";
 import { NoMatches } from "@/components/view/no-matches";
+import { newSnapshotName, SnapshotName } from "./snapshot";
 import { useSimulation } from "./use-simulation";
 import { Workbench } from "./workbench";
 
@@ -10,6 +12,15 @@ import { Workbench } from "./workbench";
 const CHEAPEST_POLICY = { max_retries: 0, ladder: [] };
 
 export function SimulatorScreen() {
+  const [name, setName] = useState(newSnapshotName);
+  return (
+    <SnapshotName value={name}>
+      <OnOneReading onReadAgain={() => setName(newSnapshotName())} />
+    </SnapshotName>
+  );
+}
+
+function OnOneReading({ onReadAgain }: { onReadAgain: () => void }) {
   const { data, error, mutate } = useSimulation(CHEAPEST_POLICY);
   if (error) return <ErrorState what="the simulation" error={error} onRetry={mutate} className="h-[60dvh]" />;
   if (!data) {
@@ -23,5 +34,9 @@ export function SimulatorScreen() {
       </div>
     );
   }
-  return data.dispatches === 0 ? <NoMatches className="h-[60dvh]" /> : <Workbench record={data} />;
+  return data.dispatches === 0 ? (
+    <NoMatches className="h-[60dvh]" />
+  ) : (
+    <Workbench record={data} onReadAgain={onReadAgain} />
+  );
 }

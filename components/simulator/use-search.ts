@@ -1,7 +1,9 @@
 import { parseAsBoolean, parseAsFloat, parseAsStringLiteral, useQueryStates } from "nuqs";
+import { use } from "react";
 import { usePosted } from "@/components/api/use-posted";
 import { useView } from "@/components/view/use-view";
 import { SEARCH_RUNTIMES, type SearchReply, type SearchRequest, type SearchRuntime } from "@/lib/wire/simulate";
+import { SnapshotName } from "./snapshot";
 
 export interface SearchTerms {
   p95Ms: number | null;
@@ -22,9 +24,11 @@ const URL_KEYS = { p95Ms: "p95_ms", spendIncrease: "spend_increase", runtime: "s
 /** The search for a better policy. `terms` is null until one has been asked for. */
 export function useSearch() {
   const { filter } = useView();
+  const snapshot = use(SnapshotName);
   const [{ search, ...terms }, setState] = useQueryStates(PARSERS, { urlKeys: URL_KEYS });
   const body: SearchRequest = {
     filter,
+    snapshot,
     limits: { p95_ms: terms.p95Ms ?? undefined, spend_increase: terms.spendIncrease ?? undefined },
     runtime: terms.runtime ?? undefined,
   };

@@ -9,13 +9,14 @@ import type { SimulateReply } from "@/lib/wire/simulate";
 import { PolicyTabs } from "./policy-tabs";
 import { Results } from "./results";
 import { SearchPanel } from "./search-panel";
+import { SnapshotNotice } from "./snapshot-notice";
 import type { Trial } from "./trial";
 import { startingTerms, useSearch } from "./use-search";
 import { useSimulation } from "./use-simulation";
 import { verdictOf } from "./verdict";
 
 /** `record` tells what the window holds. Until the URL names a policy, the editor has the recorded one. */
-export function Workbench({ record }: { record: SimulateReply }) {
+export function Workbench({ record, onReadAgain }: { record: SimulateReply; onReadAgain: () => void }) {
   const recorded = record.recorded_policy?.policy ?? null;
   const { policies: chosen, problem, setPolicies } = usePolicies();
   const [edit, setEdit] = useQueryState("edit", parseAsIndex.withDefault(0));
@@ -34,6 +35,7 @@ export function Workbench({ record }: { record: SimulateReply }) {
 
   const search = useSearch();
   const suggested = startingTerms(record.recorded.duration_ms.p95);
+  const replies = [...trials.map(({ reply }) => reply), search.request.data];
   const searchPanel = useRef<HTMLDivElement>(null);
 
   function select(next: readonly Policy[], index: number) {
@@ -78,6 +80,7 @@ export function Workbench({ record }: { record: SimulateReply }) {
       </section>
       <div className="mx-auto grid w-full max-w-320 grid-cols-1 content-start gap-4 p-4 lg:p-5">
         <PolicyProblem problem={problem} />
+        <SnapshotNotice snapshots={replies.map((reply) => reply?.snapshot)} onReadAgain={onReadAgain} />
         <Loaded request={shown} what="the simulation" height="h-[70dvh]">
           {(trial) => <Results active={trial} trials={trials} onSearch={startSearch} />}
         </Loaded>

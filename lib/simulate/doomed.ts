@@ -89,19 +89,25 @@ function ownVerdict(health: LegHealth, dispatch: RecordedDispatch, luck: Luck): 
 function aged(verdict: Verdict, health: LegHealth, { dispatch, age, luck }: Question): Verdict {
   const { doom } = verdict;
   if (doom !== POISONED && doom !== PASSING) return verdict;
-  const { passing } = health.historyOf(luck).parameters;
   const suspect = health.suspect(dispatch);
-  const life = doom === PASSING ? lifeOf(passing, suspect, drawAt(mix(luck.key, dispatch.key), -7)) : Infinity;
+  const watchedMs = Math.max(health.watchedMs(doom), suspect?.failing.ms ?? 0);
+  const isWatched = age.ms <= watchedMs || Boolean(suspect?.recovered);
+  const inDoubt = (note: Notes, isOver: boolean): Verdict => {
+    const hasPassed = { likely: isOver, best: true, worst: false }[luck.lean];
+    return { doom: hasPassed ? SOUND : doom, shownOn: health, notes: verdict.notes | note };
+  };
+  if (doom === POISONED) return isWatched ? verdict : inDoubt(NOTE.lasting_doom, false);
+
+  const { passing } = health.historyOf(luck).parameters;
+  const draw = drawAt(mix(luck.key, dispatch.key), -7);
+  const life = lifeOf(passing, suspect, draw);
   const isOver = age[passing.clock] > life;
+  const rival = health.rivalTo(passing);
+  if (rival && isOver !== age[rival.clock] > lifeOf(rival, suspect, draw)) return inDoubt(NOTE.unknown_clock, isOver);
 
-  const isTimed = doom === PASSING && passing.clock === "ms";
-  const watchedMs = Math.max(health.watchedMs, suspect?.failing.ms ?? 0);
-  const isKnown = age.ms <= watchedMs || suspect?.recovered || (isTimed ? life <= watchedMs : isOver);
-  if (isKnown) return isOver ? { ...verdict, doom: SOUND } : verdict;
-
-  const hasPassed = { likely: isOver, best: true, worst: false }[luck.lean];
-  const notes = verdict.notes | (isTimed ? NOTE.passing_fault : NOTE.lasting_doom);
-  return { doom: hasPassed ? SOUND : doom, shownOn: health, notes };
+  const isTimed = passing.clock === "ms";
+  if (isWatched || (isTimed ? life <= watchedMs : isOver)) return isOver ? { ...verdict, doom: SOUND } : verdict;
+  return inDoubt(isTimed ? NOTE.passing_fault : NOTE.flaky_request, isOver);
 }
 
 function shareOf(health: LegHealth, doom: number): number {

@@ -6,9 +6,11 @@ export const NOTES = [
   "refused_wait",
   "longer_timeout",
   "passing_fault",
+  "unknown_clock",
   "untested_failure",
   "doom_elsewhere",
   "lasting_doom",
+  "flaky_request",
   "unexplained_stop",
   "outside_stop",
   "assumed_wait",
@@ -26,8 +28,18 @@ export const NOTE = Object.fromEntries(NOTES.map((note, bit) => [note, 1 << bit]
 
 /** The record gives no ground for an attempt with one of these. */
 export const UNSUPPORTED: Notes =
-  NOTE.no_traffic | NOTE.blind_spell | NOTE.no_times | NOTE.refused_wait | NOTE.longer_timeout | NOTE.passing_fault;
+  NOTE.no_traffic |
+  NOTE.blind_spell |
+  NOTE.no_times |
+  NOTE.refused_wait |
+  NOTE.longer_timeout |
+  NOTE.passing_fault |
+  NOTE.unknown_clock;
 
 /** These widen the intervals to the best and the worst that could have happened. */
 export const IN_DOUBT: Notes =
-  (UNSUPPORTED & ~NOTE.blind_spell) | NOTE.untested_failure | NOTE.doom_elsewhere | NOTE.lasting_doom;
+  (UNSUPPORTED & ~NOTE.blind_spell) |
+  NOTE.untested_failure |
+  NOTE.doom_elsewhere |
+  NOTE.lasting_doom |
+  NOTE.flaky_request;

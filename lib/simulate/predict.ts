@@ -1,5 +1,5 @@
 import type { Policy } from "@/lib/retry";
-import type { Evidence, Figures, SimulatedFigures } from "@/lib/wire/simulate";
+import type { Evidence, Figures, JudgedFigure, SimulatedFigures } from "@/lib/wire/simulate";
 import type { Luck } from "./health/leg-health";
 import { IN_DOUBT, NOTE, NOTES } from "./notes";
 import { clamp, mean } from "./numbers";
@@ -7,6 +7,7 @@ import { luckOf, replayOf } from "./replay/runs";
 import type { Differences } from "./report/changed";
 import { figuresOf, meanFigures, type Run, rounded, total } from "./report/figures";
 import { withIntervals } from "./report/intervals";
+import { unsupportedFigures } from "./report/support";
 import { Tally } from "./report/tally";
 import type { Caveats } from "./report/warnings";
 import { scaleOf, type Window } from "./window";
@@ -14,17 +15,22 @@ import { scaleOf, type Window } from "./window";
 /** How many runs to make: as many as fit in a budget of attempts, within the two bounds. */
 export interface Effort {
   least: number;
+  /** The least where many attempts lie in blind spells, since only the spread of the runs shows that doubt. */
+  leastIfBlind: number;
   most: number;
   attemptsPerDispatch: number;
 }
 
-export const FULL_EFFORT: Effort = { least: 8, most: 96, attemptsPerDispatch: 10 };
+export const FULL_EFFORT: Effort = { least: 8, leastIfBlind: 24, most: 96, attemptsPerDispatch: 10 };
 /** A budget grows with its window only between these sizes. */
 const BUDGETED_DISPATCHES = { least: 2000, most: 20_000 };
+/** Blind spells that touch a smaller share of the dispatches than this hardly move a figure. */
+const BLIND_SHARE = 0.005;
 
 export interface Prediction {
   simulated: SimulatedFigures;
   evidence: Evidence;
+  unsupportedFigures: JudgedFigure[];
   runs: Run[];
   caveats: Caveats;
 }
@@ -61,7 +67,9 @@ export function predict(
 
   const first = runWith(luckOf(seed, 0));
   const runs = [first];
-  const wanted = lucky ? runsFor(window, first[1].attempts, effort) : 1;
+  const isBlind = (first[1].notes.get("blind_spell") ?? 0) > BLIND_SHARE * window.dispatches.length;
+  const least = isBlind ? effort.leastIfBlind : effort.least;
+  const wanted = lucky ? runsFor(window, first[1].attempts, { ...effort, least }) : 1;
   for (let run = 1; run < wanted; run++) runs.push(runWith(luckOf(seed, run)));
 
   const average = (of: (tally: Tally) => number) => mean(runs.map((run) => total(run, of))) * scale;
@@ -70,24 +78,37 @@ export function predict(
   const inDoubt = [...notes.keys()].some((note) => NOTE[note] & IN_DOUBT);
   const extremes = inDoubt ? [runWith(luckOf(seed, 0, "best")), runWith(luckOf(seed, 0, "worst"))] : [];
 
+  const recorded = recordedFigures(window);
   const figures = runs.map((run) => figuresOf(run, scale));
   const simulated = withIntervals({
     centre: meanFigures(figures, window.sampling === null),
     runs: figures,
     extremes: extremes.map((run) => figuresOf(run, scale)),
-    recorded: recordedFigures(window),
+    recorded,
     dispatches: window.total,
     sampledShare: 1 / scale,
   });
   const modelled = rounded(average((tally) => tally.modelled));
   const unsupported = rounded(average((tally) => tally.unsupported));
+  const open = unsupportedFigures({ simulated, recorded, dispatches: window.total, runs, extremes, scale });
   const { mostAttempts, sharesTime } = replay;
   const { dispatches, lowerBounds, sampling } = window;
   return {
     simulated,
     evidence: { replayed: rounded(simulated.attempts - modelled - unsupported), modelled, unsupported },
+    unsupportedFigures: open,
     runs,
-    caveats: { policy, dispatches, lowerBounds, notes, figures: simulated, mostAttempts, sharesTime, sampling },
+    caveats: {
+      policy,
+      dispatches,
+      lowerBounds,
+      notes,
+      figures: simulated,
+      unsupportedFigures: open,
+      mostAttempts,
+      sharesTime,
+      sampling,
+    },
   };
 }
 

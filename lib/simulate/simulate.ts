@@ -14,7 +14,13 @@ const MOST_LEGS_LISTED = 100;
 export function simulate(window: Window, input: PolicyInput, seed = DEFAULT_SEED): SimulateReply {
   const policy = checkedPolicy(input);
   const differences = new Differences();
-  const { simulated, evidence, runs, caveats } = predict(window, policy, seed, FULL_EFFORT, differences);
+  const { simulated, evidence, unsupportedFigures, runs, caveats } = predict(
+    window,
+    policy,
+    seed,
+    FULL_EFFORT,
+    differences,
+  );
   return {
     dispatches: window.total,
     policy,
@@ -22,6 +28,7 @@ export function simulate(window: Window, input: PolicyInput, seed = DEFAULT_SEED
     recorded: recordedFigures(window),
     simulated,
     evidence,
+    unsupported_figures: unsupportedFigures,
     legs: window.model.recording.legs.slice(0, MOST_LEGS_LISTED),
     histogram: histogramOf(window.recorded, runs, scaleOf(window)),
     changed: differences.report(runs.length, scaleOf(window)),

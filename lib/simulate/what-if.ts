@@ -30,8 +30,7 @@ export function whatIf(
   seed = DEFAULT_SEED,
 ): WhatIfReply {
   const policy = checkedPolicy(input);
-  const company = window.dispatches.includes(dispatch) ? window.dispatches : [...window.dispatches, dispatch];
-  const together = replayOf(window.model, company, policy, dispatch);
+  const together = replayOf(window.model, window.dispatches, policy, dispatch);
   const replay = together.sharesTime ? together : replayOf(window.model, [dispatch], policy, dispatch);
 
   const tellings: Telling[] = [];

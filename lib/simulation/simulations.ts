@@ -13,12 +13,14 @@ import type {
   SearchRequest,
   SimulateReply,
   SimulateRequest,
+  Snapshot,
   WhatIfReply,
   WhatIfRequest,
 } from "@/lib/wire/simulate";
-import { extentOf, REPLAY_LIMIT, type Size } from "./extent";
+import { type Extent, extentOf, REPLAY_LIMIT, type Size } from "./extent";
 import { pagesOf } from "./pages";
 import { type Ask, simulatorProcess } from "./process";
+import { snapshotOf } from "./snapshots";
 
 export interface Caller {
   db: Database;
@@ -27,20 +29,25 @@ export interface Caller {
   limit?: Size;
 }
 
+type Work<Reply> = (ask: Ask, key: string) => Promise<Reply>;
+
 const DAY_MS = 86_400_000;
 
 export async function simulatePolicy(
   caller: Caller,
-  { filter = {}, policy, seed }: SimulateRequest,
+  { filter = {}, policy, seed, snapshot }: SimulateRequest,
 ): Promise<SimulateReply> {
   checkedPolicy(policy);
   const scope = await scopeOf(caller.db, caller.project, parseFilter(filter));
-  return onWindow(caller, scope, (ask, key) => ask("simulate", { key, policy, seed }));
+  return onSnapshot(caller, scope, snapshot, (ask, key) => ask("simulate", { key, policy, seed }));
 }
 
-export async function searchPolicies(caller: Caller, { filter = {}, ...request }: SearchRequest): Promise<SearchReply> {
+export async function searchPolicies(
+  caller: Caller,
+  { filter = {}, snapshot, ...request }: SearchRequest,
+): Promise<SearchReply> {
   const scope = await scopeOf(caller.db, caller.project, parseFilter(filter));
-  return onWindow(caller, scope, (ask, key) => ask("search", { key, ...request }));
+  return onSnapshot(caller, scope, snapshot, (ask, key) => ask("search", { key, ...request }));
 }
 
 export async function simulateDispatch(
@@ -65,21 +72,47 @@ export async function simulateDispatch(
   return reply;
 }
 
-/** Loads and fits the scope's window, unless the simulator still holds it, and then asks about it. */
+/** Asks about the scope's window as it now is. */
 function onWindow<Reply>(
   { db, signal, limit = REPLAY_LIMIT }: Caller,
   scope: Scope,
-  work: (ask: Ask, key: string) => Promise<Reply>,
+  work: Work<Reply>,
   neededId?: string,
 ): Promise<Reply> {
   return simulatorProcess().inTurn(async (ask) => {
     const extent = await extentOf(db, scope, limit, neededId);
-    const { key, prices, sample } = extent;
-    if (!(await ask("holds", key))) {
-      await ask("startLoading");
-      for await (const page of pagesOf(db, extent)) await ask("addPage", page);
-      await ask("fit", { key, prices, sample });
-    }
-    return work(ask, key);
+    await load(db, ask, extent);
+    return work(ask, extent.key);
   }, signal);
+}
+
+/** Asks about the window as it was when this name was first used, for as long as the simulator holds that. */
+function onSnapshot<Reply extends { snapshot?: Snapshot }>(
+  caller: Caller,
+  scope: Scope,
+  name: string | undefined,
+  work: Work<Reply>,
+): Promise<Reply> {
+  if (name === undefined) return onWindow(caller, scope, work);
+  const { db, signal, limit = REPLAY_LIMIT } = caller;
+  return simulatorProcess().inTurn(async (ask) => {
+    const readAt = new Date().toISOString();
+    const extent = await extentOf(db, scope, limit);
+    const { reading: earlier, keep } = snapshotOf(scope, name);
+    const isHeld = earlier && (await ask("holds", earlier.key));
+    if (!isHeld) await load(db, ask, extent);
+    const reading = isHeld ? earlier : { key: extent.key, readAt };
+    keep(reading);
+    const snapshot = { read_at: reading.readAt, is_current: reading.key === extent.key };
+    return { ...(await work(ask, reading.key)), snapshot };
+  }, signal);
+}
+
+/** Loads and fits a window, unless the simulator still holds it. */
+async function load(db: Database, ask: Ask, extent: Extent): Promise<void> {
+  const { key, prices, sample } = extent;
+  if (await ask("holds", key)) return;
+  await ask("startLoading");
+  for await (const page of pagesOf(db, extent)) await ask("addPage", page);
+  await ask("fit", { key, prices, sample });
 }

@@ -10,6 +10,10 @@ export type * from "./schemas/what-if";
 export const EVIDENCE_KINDS = ["replayed", "modelled", "unsupported"] as const;
 export type EvidenceKind = (typeof EVIDENCE_KINDS)[number];
 
+/** The figures for which the simulator has a stated accuracy, and says when the record cannot support it. */
+export const JUDGED_FIGURES = ["failed", "attempts", "mean_duration"] as const;
+export type JudgedFigure = (typeof JUDGED_FIGURES)[number];
+
 /** The runtimes and clients whose settings a search can be held to. */
 export const SEARCH_RUNTIMES = [
   "murmur",

@@ -30,10 +30,15 @@ function once(make) {
   return (key) => made.get(key) ?? made.set(key, make(key)).get(key);
 }
 
-function wordsFor({ misses, beyond, unsupported }) {
-  if (misses.length > 0) return `MISSES ${misses.join(", ")}`;
-  if (!unsupported) return "ok";
-  return beyond.length > 0 ? `unsupported; off in ${beyond.join(", ")}` : "unsupported";
+function wordsFor({ misses, uncovered, excused, offTarget }) {
+  const lists = {
+    MISSES: misses,
+    "INTERVAL MISSES": uncovered,
+    "unsupported:": excused,
+    "off in": offTarget.filter((figure) => excused.includes(figure)),
+  };
+  const said = Object.entries(lists).filter(([, figures]) => figures.length > 0);
+  return said.map(([words, figures]) => `${words} ${figures.join(", ")}`).join("; ") || "ok";
 }
 
 function* verdictsOn(name) {
@@ -52,8 +57,8 @@ function* verdictsOn(name) {
       ...[reply.recorded.failed, truth.failed, reply.simulated.failed].map(rate),
       reply.simulated.failed_interval.map(rate).join("–") + (verdict.covered ? "" : " *"),
       rate(shortcut),
-      signed(verdict.attemptsError),
-      signed(verdict.durationError),
+      signed(verdict.errors.attempts),
+      signed(verdict.errors.mean_duration),
       signed(verdict.spendError) + (verdict.spendCovered ? "" : " *"),
       wordsFor(verdict),
     ]);
@@ -67,29 +72,31 @@ printRow([...heads, "Attempts", "Mean duration", "Spend", "Verdict"]);
 printRow(Array(heads.length + 4).fill("---"));
 const verdicts = names.flatMap((name) => [...verdictsOn(name)]);
 
-const supported = verdicts.filter((verdict) => !verdict.unsupported);
-const worst = (figure) => Math.max(...supported.map((verdict) => Math.abs(verdict[figure])));
-const missing = (check) => verdicts.filter((verdict) => verdict.misses.includes(check)).length;
+const judged = (figure) => verdicts.filter(({ excused }) => !excused.includes(figure));
+const largest = (errors) => Math.max(0, ...errors.map(Math.abs));
+const worst = (figure) => largest(judged(figure).map(({ errors }) => errors[figure]));
+const missing = (figure) => verdicts.filter(({ misses }) => misses.includes(figure)).length;
+const tally = (figure) => `${missing(figure)} of ${judged(figure).length} miss`;
+const unsupported = verdicts.filter(({ excused }) => excused.length > 0);
+const uncovered = unsupported.filter((verdict) => verdict.uncovered.length > 0);
+const worstShortcut = largest(judged("failed").map(({ shortcutError }) => shortcutError));
 const shareThat = (holds) => verdicts.filter((verdict) => verdict[holds]).length / verdicts.length;
 const [coverage, spendCoverage] = [shareThat("covered"), shareThat("spendCovered")];
 const width = median(verdicts.map((verdict) => verdict.width));
 const lines = [
   [
-    missing("failures") === 0,
-    `failure rate within 0.5 points or a tenth of the change: ${missing("failures")} of ${supported.length} miss, ` +
-      `worst ${worst("error").toFixed(2)} points (independent draws: ${worst("shortcutError").toFixed(2)})`,
+    missing("failed") === 0,
+    `failure rate within 0.5 points or a tenth of the change: ${tally("failed")}, ` +
+      `worst ${worst("failed").toFixed(2)} points (independent draws: ${worstShortcut.toFixed(2)})`,
+  ],
+  [missing("attempts") === 0, `attempts within 3%: ${tally("attempts")}, worst ${signed(worst("attempts"))}`],
+  [
+    missing("mean_duration") === 0,
+    `mean duration within 10%: ${tally("mean_duration")}, worst ${signed(worst("mean_duration"))}`,
   ],
   [
-    missing("attempts") === 0,
-    `attempts within 3%: ${missing("attempts")} miss, worst ${signed(worst("attemptsError"))}`,
-  ],
-  [
-    missing("duration") === 0,
-    `mean duration within 10%: ${missing("duration")} miss, worst ${signed(worst("durationError"))}`,
-  ],
-  [
-    missing("says so and widens") === 0,
-    `unsupported pairs say so and hold the truth: ${missing("says so and widens")} of ${verdicts.length - supported.length} miss`,
+    uncovered.length === 0,
+    `figures that the reply calls unsupported hold the truth: ${uncovered.length} of ${unsupported.length} pairs miss`,
   ],
   [
     coverage >= 0.8,
@@ -97,7 +104,7 @@ const lines = [
   ],
   [
     spendCoverage >= 0.8,
-    `so does that of spend: ${(100 * spendCoverage).toFixed(0)}%, worst ${signed(worst("spendError"))}`,
+    `so does that of spend: ${(100 * spendCoverage).toFixed(0)}%, worst ${signed(largest(verdicts.map(({ spendError }) => spendError)))}`,
   ],
   [width < 1, `the median width of the first is under one point: ${width.toFixed(2)}`],
 ];

@@ -24,6 +24,15 @@ test("policies compare side by side, and the link brings them back", async ({ pa
   await expect(verdict(page)).toHaveText(AS_RECORDED);
 });
 
+test("policies are tried on one reading while dispatches arrive, until it is read again", async ({ page, project }) => {
+  await project.send([{ ...OUTAGES[10], id: "late" }]);
+  await page.getByLabel("Max retries").fill("6");
+  await expect(verdict(page)).toContainText("of 300 dispatches would have failed, down from 50");
+  await page.getByRole("button", { name: "Read it again" }).click();
+  await expect(verdict(page)).toContainText("of 301 dispatches");
+  await expect(page.getByRole("button", { name: "Read it again" })).toBeHidden();
+});
+
 test("the JSON and the controls follow each other, and a bad key is named", async ({ page }) => {
   const json = page.getByLabel("Policy JSON");
   await json.fill('{ "backoff": { "factor": 0 } }');

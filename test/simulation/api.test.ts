@@ -16,6 +16,11 @@ const { receipts } = runTraffic(worldOf(SCENARIOS.mixture, { seed: 5, dispatches
 const usage = { input_tokens: 1_000_000, output_tokens: 0 };
 const rescued = at(30, [refused(503, { delay_ms: 1000 }), ok({ reason: "retry", usage })], { purpose: "plan" });
 
+async function loseTheProcess() {
+  process.kill(simulatorProcess().pid, "SIGKILL");
+  await vi.waitUntil(() => simulatorProcess().pid === undefined, { timeout: 10_000 });
+}
+
 onEachDatabase((api) => {
   const run = (policy, rest = {}) => api.post("simulate", { policy, ...rest });
 
@@ -63,6 +68,22 @@ onEachDatabase((api) => {
     expect((await run(PLAIN)).simulated.spend_usd).toBeNull();
   });
 
+  it("keeps to one reading under a snapshot's name, and says when the record has moved on", async () => {
+    const named = { snapshot: api.project };
+    await api.ingest(rescued);
+    const first = await run(PLAIN, named);
+    expect(first).toMatchObject({ dispatches: 1, snapshot: { is_current: true } });
+
+    await api.ingest(at(31, [ok()]));
+    const snapshot = { read_at: first.snapshot.read_at, is_current: false };
+    expect(await run(PLAIN, named)).toEqual({ ...first, snapshot });
+    expect(await api.post("simulate/search", named)).toMatchObject({ dispatches: 1, snapshot });
+    const fresh = { dispatches: 2, snapshot: { is_current: true } };
+    expect(await run(PLAIN, { snapshot: `${api.project} again` })).toMatchObject(fresh);
+    expect(await run(PLAIN, { ...named, filter: { model: "large" } })).toMatchObject(fresh);
+    expect((await api.inNewProject().post("simulate", { policy: {}, ...named })).dispatches).toBe(0);
+  });
+
   it("samples past its limit, scales up, and says so", async () => {
     await api.ingest(receipts);
     const caller = { db: api.db, project: api.project, limit: { dispatches: 600, attempts: 10_000 } };
@@ -94,9 +115,19 @@ onEachDatabase((api) => {
   it("starts its process again after losing it", async () => {
     await api.ingest(rescued);
     const before = await run(PLAIN);
-    process.kill(simulatorProcess().pid, "SIGKILL");
-    await vi.waitUntil(() => simulatorProcess().pid === undefined, { timeout: 10_000 });
+    await loseTheProcess();
     expect(await run(PLAIN)).toEqual(before);
+  });
+
+  it("reads the record anew for a snapshot that it no longer holds", async () => {
+    await api.ingest(rescued);
+    await run(PLAIN, { snapshot: api.project });
+    await api.ingest(at(31, [ok()]));
+    await loseTheProcess();
+    expect(await run(PLAIN, { snapshot: api.project })).toMatchObject({
+      dispatches: 2,
+      snapshot: { is_current: true },
+    });
   });
 
   it.each([
@@ -106,6 +137,7 @@ onEachDatabase((api) => {
     ["simulate", { policy: {}, seed: 0.5 }, "seed"],
     ["simulate", { policy: {}, filter: { colour: "red" } }, "colour"],
     ["simulate", { policy: {}, filters: {} }, "filters"],
+    ["simulate", { policy: {}, snapshot: "" }, "snapshot"],
     ["simulate/search", { runtime: "thrall" }, "runtime"],
     ["simulate/search", { limits: { p95_ms: -1 } }, "limits.p95_ms"],
     ["simulate/dispatch", { policy: {} }, "id"],

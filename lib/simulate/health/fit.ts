@@ -1,8 +1,10 @@
-import { itemAt, listOf, mean } from "../numbers";
-import type { Random } from "../random";
+import { itemAt, listOf, mean, sum } from "../numbers";
+import { pick, type Random } from "../random";
+import { chanceOfTimed } from "./clocks";
 import type { Observations } from "./observations";
 import { type Parameters, POISONED } from "./parameters";
 import { Passes } from "./passes";
+import type { Clock } from "./passing";
 import { FEW_DOOMS, isPoisonBlurred, mostMixedState, poisonedIn, seldomSeenState } from "./readings";
 import { type History, provenDooms, Sampler } from "./sampler";
 import {
@@ -28,11 +30,18 @@ const SCORED_SWEEPS = 8;
 const PRICE_OF_A_STATE = 5;
 /** From a tenth of a second to about seven hours. */
 const STAYS_MS = listOf(10, (step) => 100 * 4 ** step);
-/** A stay that passes through this many states in a row varies in length by a half, or by a third. */
-const STAGES = [4, 10];
+/** A stay that passes through this many states in a row varies in length by 70%, a half, or a third. */
+const REGULARITIES = [
+  { stages: 2, price: PRICE_OF_A_STATE / 2 },
+  { stages: 4, price: PRICE_OF_A_STATE },
+  { stages: 10, price: PRICE_OF_A_STATE },
+];
 const MOST_SPLITS = 3;
+/** A reading of the record that is less likely than this lies outside a 90% interval. */
+const UNLIKELY = 0.05;
 
 export interface Fit {
+  /** Each reading of the record has its share of these, the likeliest first. */
   histories: History[];
   /** Whether a model that the record does not rule out would judge this suspect otherwise. */
   isInDoubt(suspect: number): boolean;
@@ -42,6 +51,12 @@ interface Candidate {
   sampler: Sampler;
   latest: History;
   score: number;
+}
+
+/** A model that the record does not rule out. */
+interface Reading {
+  candidate: Candidate;
+  chance: number;
 }
 
 /** Fits a leg's model, adding states while the record pays for them, and draws histories from it. */
@@ -80,29 +95,46 @@ export function fit(observations: Observations, random: Random): Fit {
   }
 
   /** Tries ever more regular lengths for the main trouble, while each is better than the last. */
-  function regularised(irregular: Candidate): Candidate {
+  function regularised(irregular: Candidate): Reading[] {
     const { parameters, dooms } = irregular.latest;
     const state = seldomSeenState(irregular.latest);
-    if (state === null) return irregular;
-    let kept = irregular;
-    for (const stages of STAGES) {
-      const staged = settled(withStages(parameters, state, stages), dooms);
-      kept = better(kept, staged, kept === irregular ? PRICE_OF_A_STATE : 0);
-      if (kept !== staged) break;
+    if (state === null) return sure(irregular);
+    const tried = [{ candidate: irregular, price: 0 }];
+    for (const { stages, price } of REGULARITIES) {
+      const candidate = settled(withStages(parameters, state, stages), dooms);
+      if (!(candidate.score > itemAt(tried, tried.length - 1).candidate.score)) break;
+      tried.push({ candidate, price });
     }
-    return kept;
+    if (tried.length === 1) return sure(irregular);
+    // The others have had longer to settle, and must not win by that alone.
+    tried[0] = { candidate: scored(irregular.sampler), price: 0 };
+    const top = Math.max(...tried.map(({ candidate }) => candidate.score));
+    return plausible(
+      tried.map(({ candidate, price }) => ({ candidate, chance: Math.exp(candidate.score - price - top) })),
+    );
   }
 
-  /** Tries faults that follow a request for a while. Beside those, poison must pay its way anew. */
-  function withFaultsThatPass(without: Candidate): Candidate {
-    if (observations.suspects.filter(({ recovered }) => recovered).length <= FEW_DOOMS) return without;
+  /** Tries faults that follow a request for a while, by each clock that the record does not rule out. */
+  function withFaultsThatPass(without: Candidate): Reading[] {
+    if (observations.suspects.filter(({ recovered }) => recovered).length <= FEW_DOOMS) return sure(without);
     const { parameters, dooms } = without.latest;
-    const flaky = settled(withPassing(parameters, observations, "attempts"), dooms);
-    const kept = better(without, flaky);
-    if (kept !== flaky) return kept;
-    const timed = settled(withPassing(parameters, observations, "ms"), dooms);
-    const both = better(flaky, timed, 0);
-    return better(settled(withoutPoison(both.latest.parameters), both.latest.dooms), both);
+    const by = (clock: Clock) => settled(withPassing(parameters, observations, clock), dooms);
+    const flaky = by("attempts");
+    const chance = chanceOfTimed(observations, flaky.latest);
+    // Faults that plainly pass with time may gain nothing by the other clock.
+    const first = chance > 1 - UNLIKELY ? by("ms") : flaky;
+    const kept = better(without, first);
+    if (kept !== first) return sure(kept);
+    if (first !== flaky || chance < UNLIKELY) return sure(poisonRetried(first));
+    return plausible([
+      { candidate: poisonRetried(flaky), chance: 1 - chance },
+      { candidate: poisonRetried(by("ms")), chance },
+    ]);
+  }
+
+  /** Beside faults that pass, poison must pay its way anew. */
+  function poisonRetried(candidate: Candidate): Candidate {
+    return better(settled(withoutPoison(candidate.latest.parameters), candidate.latest.dooms), candidate);
   }
 
   // Failures come in outages unless the record shows otherwise, so every model has a state for them.
@@ -113,21 +145,42 @@ export function fit(observations: Observations, random: Random): Fit {
   let best = poisoned === unpoisoned ? unpoisoned : better(unpoisoned, poisoned);
   const isOpen = best !== poisoned && poisoned.score > best.score - PRICE_OF_A_STATE;
 
+  let readings = sure(best);
   const failures = observations.seen.filter((result) => result !== 0).length;
   if (failures > PRICE_OF_A_STATE) {
     for (const trouble of [...(hasLimitsAndFaults(observations) ? [THROTTLED] : []), DEGRADED, DOWN]) {
       best = better(best, grown(best.latest.parameters, best.latest.dooms, trouble));
     }
-    best = regularised(graded(withFaultsThatPass(best)));
+    readings = withFaultsThatPass(best).flatMap(({ candidate, chance }) =>
+      regularised(graded(candidate)).map((each) => ({ ...each, chance: chance * each.chance })),
+    );
   }
 
-  const histories = listOf(HISTORIES, () => {
-    for (let sweep = 1; sweep < SWEEPS_BETWEEN_HISTORIES; sweep++) best.sampler.next();
-    return best.sampler.next();
-  });
-  if (isPoisonBlurred(observations, best.latest)) return { histories, isInDoubt: () => true };
+  const histories = historiesOf(readings);
+  const likeliest = itemAt(readings, 0).candidate.latest;
+  if (isPoisonBlurred(observations, likeliest)) return { histories, isInDoubt: () => true };
   const rival = isOpen && poisonedIn(poisoned.latest) > FEW_DOOMS ? poisoned.latest.dooms : null;
   return { histories, isInDoubt: (suspect) => rival?.[suspect] === POISONED };
+}
+
+function sure(candidate: Candidate): Reading[] {
+  return [{ candidate, chance: 1 }];
+}
+
+/** The rivals that are not ruled out, the likeliest first, with chances that add up to 1. */
+function plausible(rivals: readonly Reading[]): Reading[] {
+  const totalOf = (readings: readonly Reading[]) => sum(readings.map(({ chance }) => chance));
+  const kept = rivals.filter(({ chance }) => !(chance < UNLIKELY * totalOf(rivals)));
+  return kept.map((each) => ({ ...each, chance: each.chance / totalOf(kept) })).sort((a, b) => b.chance - a.chance);
+}
+
+function historiesOf(readings: readonly Reading[]): History[] {
+  const chances = readings.map(({ chance }) => chance);
+  return listOf(HISTORIES, (index) => {
+    const { sampler } = itemAt(readings, pick(chances, (index + 0.5) / HISTORIES)).candidate;
+    for (let sweep = 1; sweep < SWEEPS_BETWEEN_HISTORIES; sweep++) sampler.next();
+    return sampler.next();
+  });
 }
 
 function scored(sampler: Sampler): Candidate {

@@ -8,7 +8,7 @@ import { type Fit, fit } from "./fit";
 import { type Hold, type HoldHabits, holdHabits, holdOf } from "./holds";
 import type { Observations, Suspect } from "./observations";
 import { SOUND } from "./parameters";
-import { type Age, watchedMs } from "./passing";
+import { type Age, type Passing, watchedMs } from "./passing";
 import { troubledStates } from "./readings";
 import { type Rhythm, rhythmOf } from "./rhythm";
 import type { History } from "./sampler";
@@ -50,14 +50,13 @@ const STRIDE = 7;
 
 /** All that has been learnt of one leg. */
 export class LegHealth {
-  /** The record shows what becomes of a failing request up to this age. */
-  readonly watchedMs: number;
   private readonly fitted: Fit;
   private readonly rhythm: Rhythm | null;
   private readonly donors: Donors;
   private readonly habits: HoldHabits;
   private readonly suspects: Map<RecordedDispatch, number>;
   private readonly nearMs: number;
+  private readonly watched = new Map<number, number>();
   private readonly coincidences = new Map<History, Coincidence | null>();
   private readonly blindSpells = new Map<LegHealth | null, BlindSpells>();
 
@@ -68,7 +67,6 @@ export class LegHealth {
     const { attempts, suspects, times } = observations;
     this.fitted = fit(observations, randomFrom(key));
     this.rhythm = rhythmOf(observations, this.historyOf({ run: 0 }));
-    this.watchedMs = watchedMs(suspects, ENOUGH_RETRIES);
     this.donors = new Donors(observations);
     this.habits = holdHabits(attempts);
     this.suspects = new Map(suspects.map(({ dispatch }, index) => [dispatch, index]));
@@ -79,6 +77,20 @@ export class LegHealth {
   historyOf({ run }: Pick<Luck, "run">): History {
     const { histories } = this.fitted;
     return histories[(run * STRIDE) % histories.length] as History;
+  }
+
+  /** The age up to which the record shows what becomes of a request with this doom. */
+  watchedMs(doom: number): number {
+    return remembered(this.watched, doom, () => {
+      const { dooms } = this.historyOf({ run: 0 });
+      const doomed = this.observations.suspects.filter((_, index) => dooms[index] === doom);
+      return watchedMs(doomed, ENOUGH_RETRIES);
+    });
+  }
+
+  /** How faults pass by the other clock, if the record leaves that open too. */
+  rivalTo({ clock }: Passing): Passing | undefined {
+    return this.fitted.histories.find(({ parameters }) => parameters.passing.clock !== clock)?.parameters.passing;
   }
 
   hasTrafficNear(atMs: number): boolean {

@@ -38,6 +38,6 @@ export function planOf(resolved: Policy, recording: Recording): Plan {
   });
   return {
     policy,
-    changeFrom: (former) => changes.get(former) ?? remembered(changes, former, () => changeFrom(former)),
+    changeFrom: (former) => remembered(changes, former, () => changeFrom(former)),
   };
 }

@@ -28,12 +28,17 @@ function variance(values: readonly number[]): number {
   return sum(values.map((value) => (value - centre) ** 2)) / (values.length - 1);
 }
 
+/** How far from their mean a further run lies, at most, nine times in ten. */
+export function luckMargin(values: readonly number[]): number {
+  return values.length > 1 ? reach(values.length) * Math.sqrt(variance(values)) : 0;
+}
+
 function intervalOf(spread: Spread, of: (figures: Figures) => number | null, samplingVariance = 0): Interval | null {
   const centre = of(spread.centre);
   if (centre === null) return null;
   const known = (runs: readonly Figures[]) => runs.map(of).filter((value) => value !== null);
   const [values, extremes] = [known(spread.runs), known(spread.extremes)];
-  const luck = values.length > 1 ? reach(values.length) ** 2 * variance(values) : 0;
+  const luck = luckMargin(values) ** 2;
   const change = luck > 0 ? centre - (of(spread.recorded) ?? centre) : 0;
   const margin = Math.sqrt(luck + NORMAL_95TH ** 2 * (samplingVariance + (MISFIT * change) ** 2));
   return [Math.max(0, Math.min(centre - margin, ...extremes)), Math.max(centre + margin, ...extremes)];

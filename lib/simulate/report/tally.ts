@@ -1,5 +1,5 @@
 import { OUTCOMES, type Outcome, type Stop } from "@/lib/ledger/words";
-import { NOTES, type Note } from "../notes";
+import { NOTES, type Note, UNSUPPORTED } from "../notes";
 import { countOne } from "../numbers";
 import type { Ending } from "../replay/ending";
 
@@ -11,6 +11,8 @@ export class Tally {
   readonly outcomes = Object.fromEntries(OUTCOMES.map((outcome) => [outcome, 0])) as Record<Outcome, number>;
   readonly stops = new Map<Stop, number>();
   readonly notes = new Map<Note, number>();
+  /** Sums over only the dispatches with an unsupported attempt. */
+  readonly ofUnsupported = { failed: 0, attempts: 0, durationMs: 0 };
   attempts = 0;
   modelled = 0;
   unsupported = 0;
@@ -42,6 +44,12 @@ export class Tally {
     if (durationMs !== null) this.durations.push(durationMs);
     if (ending.durationMs === null) this.unknownDurations++;
     this.sorted = null;
+
+    if (ending.notes & UNSUPPORTED) {
+      if (ending.outcome === "failed") this.ofUnsupported.failed++;
+      this.ofUnsupported.attempts += ending.attempts;
+      if (durationMs !== null) this.ofUnsupported.durationMs += durationMs;
+    }
 
     this.unrecordedWaits += ending.unrecordedWaits;
     if (ending.waitingMs !== null) {

@@ -1,5 +1,5 @@
 import type { Policy } from "@/lib/retry";
-import type { Figures, Sampling } from "@/lib/wire/simulate";
+import type { Figures, JudgedFigure, Sampling } from "@/lib/wire/simulate";
 import { NOTES, type Note } from "../notes";
 import type { RecordedDispatch } from "../record/types";
 
@@ -12,6 +12,7 @@ export interface Caveats {
   /** How many dispatches each note touched, in an average run. */
   notes: ReadonlyMap<Note, number>;
   figures: Figures;
+  unsupportedFigures?: readonly JudgedFigure[];
   mostAttempts: number;
   sharesTime: boolean;
   sampling: Sampling | null;
@@ -23,6 +24,12 @@ function counted(count: number, one: string, many: string): string {
 }
 
 const dispatchCount = (count: number) => counted(count, "dispatch", "dispatches");
+
+const FIGURE_NAMES: Record<JudgedFigure, string> = {
+  failed: "the failures",
+  attempts: "the attempts",
+  mean_duration: "the mean duration",
+};
 
 const WIDENED = "The intervals are widened to cover the best and the worst case.";
 
@@ -38,12 +45,16 @@ const SENTENCES: Record<Note, (some: string, caveats: Caveats) => string> = {
     `For ${some}, the former attempt_timeout_ms cut an attempt short, and nothing shows how it would have ended. ${WIDENED}`,
   passing_fault: (some) =>
     `For ${some}, the request has a fault of its own that passes with time. The record never waited this long to see how soon, so these attempts are unsupported. ${WIDENED}`,
+  unknown_clock: (some) =>
+    `For ${some}, the request has a fault of its own, and the record cannot tell whether such faults pass with attempts or with time. The estimate weighs both, and attempts on which they disagree are unsupported. ${WIDENED}`,
   untested_failure: (some) =>
     `For ${some}, the record cannot show whether the failure passes or follows the request: its kind was hardly ever retried, or too little other traffic was near. ${WIDENED}`,
   doom_elsewhere: (some) =>
     `For ${some}, the request itself seems to be at fault, and too few such requests tried the fallback to show whether they fail there too. ${WIDENED}`,
   lasting_doom: (some) =>
     `For ${some}, the request kept failing while its neighbours succeeded, so it is taken to fail for good. The record never waited this long to see whether such a fault passes. ${WIDENED}`,
+  flaky_request: (some) =>
+    `For ${some}, the request has a fault of its own that passes with attempts, so waiting is taken not to help. The record never waited this long to see whether it does. ${WIDENED}`,
   unexplained_stop: (some) =>
     `For ${some}, the record ends before its own policy would have stopped, and does not say why. The simulation goes on from there only under higher limits, which is wrong if the cause was a cancel that went unrecorded.`,
   outside_stop: (some) =>
@@ -65,7 +76,15 @@ export function warningsOf(caveats: Caveats): string[] {
     const count = caveats.notes.get(note);
     return count ? [SENTENCES[note](dispatchCount(count), caveats)] : [];
   });
-  return [...noted, ...policyWarnings(caveats), ...recordWarnings(caveats)];
+  return [...supportWarnings(caveats), ...noted, ...policyWarnings(caveats), ...recordWarnings(caveats)];
+}
+
+function supportWarnings({ unsupportedFigures = [] }: Caveats): string[] {
+  const names = new Intl.ListFormat("en-GB").format(unsupportedFigures.map((figure) => FIGURE_NAMES[figure]));
+  return sentences(
+    unsupportedFigures.length > 0 &&
+      `The record cannot support a prediction of ${names} under this policy: too much turns on unsupported attempts. Go by the interval, and not by the estimate.`,
+  );
 }
 
 function policyWarnings({ policy, notes, sharesTime, mostAttempts, dispatches, sampling }: Caveats): string[] {

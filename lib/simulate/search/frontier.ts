@@ -16,7 +16,7 @@ function isAsGood(a: Trial, b: Trial): boolean {
   return aimsOf(a).every((aim, index) => !(aim > (theirs[index] as number)));
 }
 
-export function byFailures(a: Trial, b: Trial): number {
+function byFailures(a: Trial, b: Trial): number {
   const theirs = aimsOf(b);
   const firstDifference = aimsOf(a)
     .map((aim, index) => aim - (theirs[index] as number))

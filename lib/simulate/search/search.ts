@@ -7,12 +7,12 @@ import { recordWarnings, warningsOf } from "../report/warnings";
 import { DEFAULT_SEED } from "../simulate";
 import { recordedPolicyOf, tallied, type Window } from "../window";
 import { gridOf, isSensible, labelOf, startingPolicy, turning, writtenOut } from "./candidates";
-import { byFailures, frontierOf, isWithinLimits, spaced, type Trial } from "./frontier";
+import { frontierOf, isWithinLimits, spaced, type Trial } from "./frontier";
 import { ANY_RUNTIME, RUNTIMES, type Runtime } from "./runtimes";
 
 /** Policies are first compared roughly: on fewer runs, and on no more dispatches than this. */
 const SCREENED_DISPATCHES = 25_000;
-const SCREENING: Effort = { least: 2, most: 12, attemptsPerDispatch: 1 };
+const SCREENING: Effort = { least: 2, leastIfBlind: 2, most: 12, attemptsPerDispatch: 1 };
 const ROUNDS = 3;
 const FRONTIER_POINTS = 10;
 /** How many of the most promising policies may be checked in full before one proves to be within the limits. */
@@ -95,7 +95,7 @@ function screen(
 }
 
 function within(tried: readonly Trial[], recorded: Figures, limits: SearchLimits): Trial[] {
-  return frontierOf(tried.filter((trial) => isWithinLimits(trial, recorded, limits, false))).toSorted(byFailures);
+  return frontierOf(tried.filter((trial) => isWithinLimits(trial, recorded, limits, false)));
 }
 
 function thinned(window: Window): Window {

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { OUTCOMES, STOPS } from "@/lib/ledger/words";
-import { dollars, each, ms, outcome, stop, whole } from "./values";
+import { dollars, each, ms, outcome, stop, time, whole } from "./values";
 
 // What the simulator's replies share.
 
@@ -66,5 +66,20 @@ export const sampling = z
     description: "Set where the window is too large to replay whole. Counts and sums are then scaled up to all of it.",
   });
 export type Sampling = z.infer<typeof sampling>;
+
+export const snapshotName = z
+  .string()
+  .min(1)
+  .max(100)
+  .optional()
+  .describe("Any name. Requests that share it and a filter reuse one reading of the record, even as more arrives.");
+
+export const snapshot = z
+  .object({
+    read_at: time.describe("When the record was read. It moves on if the simulator has had to let that reading go."),
+    is_current: z.boolean().describe("False if the dispatches or the prices have changed since."),
+  })
+  .meta({ id: "Snapshot", description: "Present only where the request names a `snapshot`." });
+export type Snapshot = z.infer<typeof snapshot>;
 
 export const seed = z.int().optional().describe("The same request gives the same reply. Default 1.");

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { SEARCH_RUNTIMES } from "../simulate";
-import { figures, interval, mean, sampling, seed } from "./figures";
+import { figures, interval, mean, sampling, seed, snapshot, snapshotName } from "./figures";
 import { filterSchema } from "./filter";
 import { policyInputSchema } from "./policy";
 import { checkedElsewhere, dollars, ms, text, whole } from "./values";
@@ -21,6 +21,7 @@ export const searchRequestSchema = z
     limits: limits.optional(),
     runtime: runtime.optional().describe("Vary only the settings that this runtime has. Left out, any key may vary."),
     seed,
+    snapshot: snapshotName,
   })
   .meta({ id: "SearchRequest", examples: [{ limits: { p95_ms: 30_000, spend_increase: 0.02 }, runtime: "murmur" }] });
 export type SearchRequest = z.input<typeof searchRequestSchema>;
@@ -65,6 +66,7 @@ export const searchReplySchema = z
       .describe("The policies that no other beats on failures, p95 and spend together, fewest failures first."),
     best: point.nullable().describe("The frontier's fewest failures within the limits. Null if none is within them."),
     sampling: sampling.nullable(),
+    snapshot: snapshot.optional(),
     warnings: z.array(text),
   })
   .meta({ id: "SearchReply" });

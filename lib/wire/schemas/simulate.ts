@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { EVIDENCE_KINDS } from "../simulate";
-import { fate, figures, mean, sampling, seed, simulatedFigures } from "./figures";
+import { EVIDENCE_KINDS, JUDGED_FIGURES } from "../simulate";
+import { fate, figures, mean, sampling, seed, simulatedFigures, snapshot, snapshotName } from "./figures";
 import { filterSchema } from "./filter";
 import { policyInputSchema, policySchema } from "./policy";
 import { checkedElsewhere, each, leg, ms, text, time, whole } from "./values";
@@ -10,6 +10,7 @@ export const simulateRequestSchema = z
     filter: checkedElsewhere(filterSchema).optional(),
     policy: checkedElsewhere(policyInputSchema).describe("Keys laid over a preset's: `murmur`, unless one is named."),
     seed,
+    snapshot: snapshotName,
   })
   .meta({
     id: "SimulateRequest",
@@ -69,11 +70,15 @@ export const simulateReplySchema = z
     recorded: figures,
     simulated: simulatedFigures,
     evidence: evidence.describe("Adds up to `simulated.attempts`."),
+    unsupported_figures: z
+      .array(z.enum(JUDGED_FIGURES))
+      .describe("Figures that turn too much on unsupported attempts to be predicted. Go by their intervals."),
     legs: z.array(leg).describe("The legs with traffic in the window, busiest first: the choices for a ladder."),
     histogram: z.array(durationBin).describe("In order, on a log scale."),
     changed,
     runs: whole.describe("How many runs the means are over. 1 where the replay is exact."),
     sampling: sampling.nullable(),
+    snapshot: snapshot.optional(),
     warnings: z.array(text).describe("Plain sentences."),
   })
   .meta({ id: "SimulateReply" });
