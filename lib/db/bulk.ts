@@ -19,7 +19,7 @@ export function* slices<Item>(items: readonly Item[], sizeOf: (item: Item) => nu
 
 /** A list as one parameter, however long it is. */
 export function textArray(values: readonly (string | null)[]): SQL {
-  return sql`${sql.param(values)}::text[]`;
+  return sql`${arrayLiteral(values)}::text[]`;
 }
 
 export function isAnyOf(column: Column | SQL, values: readonly string[]): SQL {
@@ -31,28 +31,31 @@ export function unnest<Row>(columns: Partial<Record<keyof Row, Column>>, rows: r
   const entries = Object.entries(columns) as [keyof Row, Column][];
   const unnested = entries.map(([key, column]) => {
     const values = rows.map((row) => row[key]);
-    return sql`unnest(${arrayLiteral(column, values)}::${sql.raw(column.getSQLType())}[])`;
+    return sql`unnest(${arrayLiteral(driverValues(column, values))}::${sql.raw(column.getSQLType())}[])`;
   });
   // In a select list the arrays are read in step. In `from`, each would first be copied to a store of its own.
   return sql`(select ${sql.join(unnested, sql`, `)}) as given (${namesOf(entries.map(([, column]) => column))})`;
 }
 
-/** A column's values as Postgres writes an array. Neighbours are often alike, and are then encoded once. */
-function arrayLiteral(column: Column, values: readonly unknown[]): string {
-  let [previous, element]: [unknown, string] = [null, "null"];
-  const elements = values.map((value) => {
-    if (value !== previous) element = value === null ? "null" : elementOf(column.mapToDriverValue(value));
+/** A column's values as the driver takes them. Neighbours are often alike, and are then converted once. */
+function driverValues(column: Column, values: readonly unknown[]): unknown[] {
+  let [previous, converted]: unknown[] = [null, null];
+  return values.map((value) => {
+    if (value !== previous) converted = value === null ? null : column.mapToDriverValue(value);
     previous = value;
-    return element;
+    return converted;
   });
-  return `{${elements.join(",")}}`;
 }
 
-function elementOf(value: unknown): string {
-  const text = String(value);
-  if (typeof value === "number") return text;
-  const escaped = text.includes("\\") ? text.replaceAll("\\", "\\\\") : text;
-  return `"${escaped.includes('"') ? escaped.replaceAll('"', '\\"') : escaped}"`;
+/** An escape that JSON has and Postgres's arrays lack. */
+const FOREIGN_ESCAPE = /\\[^"\\]/;
+
+/** Texts, finite numbers and flags as Postgres writes an array. Their JSON is nearly that, and much quicker to make. */
+function arrayLiteral(values: readonly unknown[]): string {
+  const json = JSON.stringify(values).slice(1, -1);
+  if (!FOREIGN_ESCAPE.test(json)) return `{${json}}`;
+  const elements = values.map((value) => (value === null ? "null" : `"${String(value).replace(/["\\]/g, "\\$&")}"`));
+  return `{${elements.join(",")}}`;
 }
 
 /** One statement that inserts any number of rows, in the order given. */

@@ -1,18 +1,18 @@
 import { sql } from "drizzle-orm";
 import fc from "fast-check";
-import postgres from "postgres";
 import { expect, it } from "vitest";
 import { unnest } from "@/lib/db/bulk";
 import { databaseOn } from "@/lib/db/database";
+import { connectTo } from "@/lib/db/open";
 import { attempts } from "@/lib/db/schema";
 import { startPostgres } from "../support/postgres";
 
 it("hands Postgres any rows as they are, whatever in them looks like an array's own syntax", async (test) => {
   const server = await startPostgres();
-  const client = postgres(server.url);
+  const { client } = connectTo(server.url, "the URL");
   test.onTestFinished(() => client.end().then(server.stop));
 
-  const text = fc.string({ unit: fc.constantFrom("null", "NULL", ..."\\\"{},' \n🙂"), maxLength: 3 });
+  const text = fc.string({ unit: fc.constantFrom("null", "NULL", ..."\\\"{},' \n\t\u0001n🙂"), maxLength: 3 });
   const row = fc.record(
     {
       error: fc.option(text),
