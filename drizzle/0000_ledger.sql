@@ -203,4 +203,10 @@ CREATE INDEX "records_by_group" ON "records" USING btree ("project_id","group_ke
 CREATE INDEX "records_by_parent" ON "records" USING btree ("project_id","parent_id") WHERE parent_id is not null;--> statement-breakpoint
 CREATE INDEX "records_by_time" ON "records" USING btree ("project_id","at");--> statement-breakpoint
 CREATE INDEX "records_spare" ON "records" USING btree ("project_id","at") WHERE role = 'spare';--> statement-breakpoint
-CREATE INDEX "records_by_session" ON "records" USING btree ("project_id","session_id","role","at");
+CREATE INDEX "records_by_session" ON "records" USING btree ("project_id","session_id","role","at");--> statement-breakpoint
+-- These are rewritten several times a second, and the default compression is slow. Not every build has lz4.
+DO $$ BEGIN
+	ALTER TABLE "rollups" ALTER COLUMN "cells" SET COMPRESSION lz4;
+	ALTER TABLE "rollup_changes" ALTER COLUMN "facts" SET COMPRESSION lz4;
+EXCEPTION WHEN feature_not_supported THEN NULL;
+END $$;

@@ -8,10 +8,11 @@ export function remembered<Given, Result>(
   const results = new Map<string, Result>();
   return (given) => {
     const key = keyOf(given);
-    if (!results.has(key)) {
-      if (results.size >= MAX_KEYS) results.clear();
-      results.set(key, compute(given));
-    }
-    return results.get(key) as Result;
+    const known = results.get(key);
+    if (known !== undefined) return known;
+    if (results.size >= MAX_KEYS) results.clear();
+    const result = compute(given);
+    results.set(key, result);
+    return result;
   };
 }

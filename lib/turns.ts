@@ -1,13 +1,16 @@
-import { setImmediate as nextTurn } from "node:timers/promises";
+import { setImmediate } from "node:timers/promises";
 import { oneAtATime } from "./one-at-a-time";
 import { processWide } from "./process-wide";
+import { giveWay } from "./right-of-way";
 
-/** A read goes to the database and back a dozen times, and may wait this long for each reply to be noticed. */
+/** A request goes to the database and back several times, and may wait this long for each reply to be noticed. */
 const TURN_MS = 1;
 /** Enough for an ordinary batch. Batches that advanced side by side would reach the database all at once. */
 const TURNS_IN_A_ROW = 100;
 
 const queued = processWide("turns", oneAtATime);
+
+const nextTurn = () => setImmediate().then(giveWay);
 
 /** Works through a list, and lets the server answer other requests on the way. Long lists queue; a short one does not. */
 export async function eachInTurns<Item>(items: Iterable<Item>, work: (item: Item) => void): Promise<void> {
@@ -29,6 +32,19 @@ export async function eachInTurns<Item>(items: Iterable<Item>, work: (item: Item
 
   takeTurn();
   while (!done) await queued(takeTurnsInARow);
+}
+
+let backgroundUntil = 0;
+
+/** The same for work that holds a transaction, and so must not queue. Short lists in a row share a turn. */
+export async function eachInBackground<Item>(items: Iterable<Item>, work: (item: Item) => void): Promise<void> {
+  for (const item of items) {
+    if (performance.now() >= backgroundUntil) {
+      await nextTurn();
+      backgroundUntil = performance.now() + TURN_MS;
+    }
+    work(item);
+  }
 }
 
 export async function mapInTurns<Item, Result>(items: Iterable<Item>, work: (item: Item) => Result): Promise<Result[]> {

@@ -1,9 +1,10 @@
-import { setImmediate as yieldToOthers } from "node:timers/promises";
+import { eachInBackground } from "@/lib/turns";
+import { TAG_PREFIX } from "@/lib/wire/filter";
 import { bucketOf } from "./buckets";
 import { CellNames } from "./cell-names";
-import { addCells, addDispatch, type Cells, type Counted, counted } from "./cells";
+import { addDispatch, type Cells, type Counted, cellIn, counted, type SummedCells, summed } from "./cells";
 import type { Facts } from "./facts";
-import { tagsViewsOf, VIEWS, type View } from "./views";
+import { tagKeysOf, tagView, VIEWS, type View } from "./views";
 
 /** A dispatch that was added, or with the sign -1 removed. */
 export interface Change {
@@ -15,55 +16,50 @@ export interface BucketChange {
   view: View;
   span: number;
   start: number;
-  cells: Cells;
+  cells: SummedCells;
 }
-
-type Signed = { dispatch: Counted; sign: number };
-
-const YIELD_EVERY = 500;
 
 /** What these changes add to each bucket of each view. */
 export async function bucketChanges(changes: readonly Change[]): Promise<BucketChange[]> {
-  const all: Signed[] = [];
-  const byTag = new Map<string, { view: View; tagged: Signed[] }>();
-  for (const { facts, sign } of changes) {
-    const signed = { dispatch: counted(facts), sign };
-    for (const view of tagsViewsOf(facts)) {
-      const found = byTag.get(view.name) ?? { view, tagged: [] };
-      byTag.set(view.name, found);
-      found.tagged.push(signed);
+  const all: Counted[] = [];
+  const byTag = new Map<string, Counted[]>();
+  await eachInBackground(changes, ({ facts, sign }) => {
+    const dispatch = counted(facts, sign);
+    all.push(dispatch);
+    for (const key of tagKeysOf(facts)) {
+      const tagged = byTag.get(key) ?? [];
+      byTag.set(key, tagged);
+      tagged.push(dispatch);
     }
-    if (all.push(signed) % YIELD_EVERY === 0) await yieldToOthers();
-  }
+  });
 
   const buckets: BucketChange[][] = [];
   for (const view of VIEWS) buckets.push(await inView(view, all));
-  for (const { view, tagged } of byTag.values()) buckets.push(await inView(view, tagged));
+  for (const [key, tagged] of byTag) buckets.push(await inView(tagView(TAG_PREFIX + key), tagged));
   return buckets.flat();
 }
 
 /** The shortest buckets are counted from the dispatches, and each longer span from the one before it. */
-async function inView(view: View, changes: readonly Signed[]): Promise<BucketChange[]> {
+async function inView(view: View, dispatches: readonly Counted[]): Promise<BucketChange[]> {
   const names = new CellNames(view);
-  const levels: Map<number, BucketChange>[] = [];
+  const levels: BucketChange[][] = [];
   for (const span of view.spans) {
-    const level = new Map<number, BucketChange>();
-    const cellsAt = (start: number): Cells => {
-      const change = level.get(start) ?? { view, span, start, cells: new Map() };
-      level.set(start, change);
-      return change.cells;
-    };
+    const buckets = new Map<number, Cells>();
+    const cellsAt = (start: number): Cells => buckets.get(start) ?? (buckets.set(start, new Map()).get(start) as Cells);
     const shorter = levels.at(-1);
     if (shorter) {
-      for (const { start, cells } of shorter.values()) addCells(cellsAt(Math.floor(start / span) * span), cells);
+      await eachInBackground(shorter, ({ start, cells }) => {
+        const longer = cellsAt(Math.floor(start / span) * span);
+        for (const [key, tally] of cells) cellIn(longer, key).push(tally);
+      });
     } else {
-      for (const [index, { dispatch, sign }] of changes.entries()) {
-        addDispatch(cellsAt(bucketOf(dispatch.facts.startedAt, span)), names, dispatch, sign);
-        if ((index + 1) % YIELD_EVERY === 0) await yieldToOthers();
-      }
+      await eachInBackground(dispatches, (one) =>
+        addDispatch(cellsAt(bucketOf(one.facts.startedAt, span)), names, one),
+      );
     }
+    const level: BucketChange[] = [];
+    await eachInBackground(buckets, ([start, cells]) => level.push({ view, span, start, cells: summed(cells) }));
     levels.push(level);
-    await yieldToOthers();
   }
-  return levels.flatMap((level) => [...level.values()]);
+  return levels.flat();
 }

@@ -1,49 +1,52 @@
 import type { CellNames } from "./cell-names";
-import { attemptEntries, dispatchEntries } from "./counters";
+import { attemptTally, dispatchTally } from "./counters";
 import type { Facts } from "./facts";
-import { addEntries, addTally, type Entries, entriesOf, isExact, type Tally } from "./tally";
+import { isExact, signed, sumOf, type Tally } from "./tally";
 import type { View } from "./views";
 
-export type Cells = Map<string, Tally>;
+/** What each cell has been given. Adding it all up at the end is much quicker than keeping a running sum. */
+export type Cells = Map<string, Tally[]>;
+export type SummedCells = ReadonlyMap<string, Tally>;
 
-/** A dispatch's entries, which are the same in every view. */
+/** A dispatch's tallies, which are the same in every view. */
 export interface Counted {
   facts: Facts;
-  own: Entries;
-  ofAttempts: Entries[];
+  own: Tally;
+  ofAttempts: Tally[];
 }
 
-export function counted(facts: Facts): Counted {
-  const ofAttempts = facts.attempts.map((attempt) => attemptEntries(attempt, facts.attemptCount));
-  return { facts, own: dispatchEntries(facts), ofAttempts };
+/** With the sign -1, they take the dispatch out again. */
+export function counted(facts: Facts, sign: number): Counted {
+  const ofAttempts = facts.attempts.map((attempt) => signed(attemptTally(attempt, facts.attemptCount), sign));
+  return { facts, own: signed(dispatchTally(facts), sign), ofAttempts };
 }
 
-export function addDispatch(cells: Cells, names: CellNames, { facts, own, ofAttempts }: Counted, sign: number): void {
+export function addDispatch(cells: Cells, names: CellNames, { facts, own, ofAttempts }: Counted): void {
   const { dispatch, attempts } = names.of(facts);
-  addEntries(cellIn(cells, dispatch), own, sign);
-  attempts.forEach((name, index) => {
-    addEntries(cellIn(cells, name), ofAttempts[index] as Entries, sign);
-  });
+  cellIn(cells, dispatch).push(own);
+  for (const [index, name] of attempts.entries()) cellIn(cells, name).push(ofAttempts[index] as Tally);
 }
 
-export function addCells(cells: Cells, others: Cells): void {
-  for (const [key, tally] of others) addTally(cellIn(cells, key), tally);
+export function summed(cells: Cells): SummedCells {
+  const sums = new Map<string, Tally>();
+  for (const [key, tallies] of cells) sums.set(key, tallies.length === 1 ? (tallies[0] as Tally) : sumOf(tallies));
+  return sums;
 }
 
-export function cellIn(cells: Cells, key: string): Tally {
-  let tally = cells.get(key);
-  if (!tally) {
-    tally = new Map();
-    cells.set(key, tally);
+export function cellIn(cells: Cells, key: string): Tally[] {
+  let tallies = cells.get(key);
+  if (!tallies) {
+    tallies = [];
+    cells.set(key, tallies);
   }
-  return tally;
+  return tallies;
 }
 
 /**
- * Stored cells are a line each: the key, a tab, and the entries as JSON. This gives those whose key holds `needle`, and
+ * Stored cells are a line each: the key, a tab, and the tally as JSON. This gives those whose key holds `needle`, and
  * passes quickly over the others.
  */
-export function* storedCells(text: string, needle = "["): Generator<[key: string, entries: string]> {
+export function* storedCells(text: string, needle = "["): Generator<[key: string, tally: string]> {
   for (let found = text.indexOf(needle); found !== -1; ) {
     const tab = text.indexOf("\t", found);
     const end = text.indexOf("\n", tab);
@@ -53,14 +56,13 @@ export function* storedCells(text: string, needle = "["): Generator<[key: string
 }
 
 /** Stored cells after a change to them, or null if they can no longer be kept. */
-export function withChanges(stored: string, changes: Cells, view: View): string | null {
+export function withChanges(stored: string, changes: SummedCells, view: View): string | null {
   const lines = new Map(storedCells(stored));
   for (const [key, change] of changes) {
-    const tally: Tally = new Map(change);
-    addEntries(tally, JSON.parse(lines.get(key) ?? "[]"));
+    const tally = sumOf([JSON.parse(lines.get(key) ?? "[]"), change]);
     if (!isExact(tally)) return null;
-    if (tally.size === 0) lines.delete(key);
-    else lines.set(key, JSON.stringify(entriesOf(tally)));
+    if (tally.length === 0) lines.delete(key);
+    else lines.set(key, JSON.stringify(tally));
   }
   return lines.size > view.mostCells ? null : Array.from(lines, (line) => line.join("\t")).join("\n");
 }

@@ -3,7 +3,7 @@ import { BASES, BILLINGS, OUTCOMES, SETTLEMENTS, STOPS } from "@/lib/ledger/word
 import type { AttemptSums, DispatchCount } from "@/lib/queries/totals-from";
 import type { AttemptFacts, Facts } from "./facts";
 import { latencyBin, percentiles } from "./latency";
-import type { Entries, Tally } from "./tally";
+import { pairsOf, type Tally } from "./tally";
 
 // What each counter means. The numbers are stored, and so is each word's place in its list.
 
@@ -22,12 +22,12 @@ const WASTED = 34;
 const ESTIMATED = 38;
 const LATENCY_BINS = 50;
 
-export function attemptEntries(attempt: AttemptFacts, attemptCount: number): Entries {
+export function attemptTally(attempt: AttemptFacts, attemptCount: number): Tally {
   const { settlement, knownUsd, delayMs, latencyMs } = attempt;
-  const entries = [SETTLEMENT + SETTLEMENTS.indexOf(settlement), 1, BILLING + BILLINGS.indexOf(attempt.billing), 1];
+  const tally = [SETTLEMENT + SETTLEMENTS.indexOf(settlement), 1, BILLING + BILLINGS.indexOf(attempt.billing), 1];
   const addSum = (counter: number, amounts: readonly number[]) => {
-    entries.push(counter, 1);
-    for (const [index, amount] of amounts.entries()) if (amount !== 0) entries.push(counter + 1 + index, amount);
+    tally.push(counter, 1);
+    for (const [index, amount] of amounts.entries()) if (amount !== 0) tally.push(counter + 1 + index, amount);
   };
 
   if (attempt.inputTokens !== null) addSum(INPUT, [attempt.inputTokens]);
@@ -38,20 +38,22 @@ export function attemptEntries(attempt: AttemptFacts, attemptCount: number): Ent
   if (knownUsd !== null && settlement !== "ok") addSum(WASTED, inParts(knownUsd));
   if (attempt.estimatedUsd !== null) addSum(ESTIMATED, inParts(attempt.estimatedUsd));
   if (delayMs !== null) addSum(WAITING_MICROSECONDS, [Math.floor(delayMs * 1000 + 0.5)]);
-  else if (attempt.ordinal < attemptCount - 1) entries.push(UNRECORDED_WAITS, 1);
-  if (latencyMs !== null) entries.push(LATENCY_BINS + latencyBin(latencyMs), 1);
-  return entries;
+  else if (attempt.ordinal < attemptCount - 1) tally.push(UNRECORDED_WAITS, 1);
+  if (latencyMs !== null) tally.push(LATENCY_BINS + latencyBin(latencyMs), 1);
+  return tally;
 }
 
 export function attemptSums(tally: Tally): AttemptSums {
+  const pairs = pairsOf(tally);
+  const amounts = new Map(pairs.filter(([counter]) => counter < LATENCY_BINS));
   // A counter that is absent has counted nothing. Whether a sum is known is its first counter's business.
-  const read = (counter: number) => tally.get(counter) ?? 0;
+  const read = (counter: number) => amounts.get(counter) ?? 0;
   const each = <Word extends string>(words: readonly Word[], first: number) =>
     Object.fromEntries(words.map((word, index) => [word, read(first + index)])) as Record<Word, number>;
   const sum = (counter: number, unit = 1) => (read(counter) === 0 ? null : read(counter + 1) / unit);
   const money = (counter: number) =>
     read(counter) === 0 ? null : joined([1, 2, 3].map((part) => read(counter + part)));
-  const bins = [...tally].filter(([counter]) => counter >= LATENCY_BINS);
+  const bins = pairs.filter(([counter]) => counter >= LATENCY_BINS);
   return {
     ...each(SETTLEMENTS, SETTLEMENT),
     ...each(BILLINGS, BILLING),
@@ -81,7 +83,7 @@ function joined(parts: readonly number[]): string {
 }
 
 /** A dispatch adds one to the counter for its ending, whose digits are its stop, its basis, its outcome and its rescue. */
-export function dispatchEntries({ outcome, stop, stopBasis, attemptCount }: Facts): Entries {
+export function dispatchTally({ outcome, stop, stopBasis, attemptCount }: Facts): Tally {
   const stopped = stop === null ? 0 : 1 + STOPS.indexOf(stop);
   const basis = stopBasis === null ? 0 : 1 + BASES.indexOf(stopBasis);
   const rescued = outcome === "ok" && attemptCount > 1;
@@ -89,7 +91,7 @@ export function dispatchEntries({ outcome, stop, stopBasis, attemptCount }: Fact
 }
 
 export function dispatchCounts(tally: Tally): DispatchCount[] {
-  return [...tally].map(([ending, count]) => ({
+  return pairsOf(tally).map(([ending, count]) => ({
     stop: STOPS[Math.floor(ending / 1000) - 1] ?? null,
     stop_basis: BASES[(Math.floor(ending / 100) % 10) - 1] ?? null,
     outcome: OUTCOMES[Math.floor(ending / 10) % 10] as DispatchCount["outcome"],

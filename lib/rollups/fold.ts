@@ -1,8 +1,8 @@
-import { setImmediate as yieldToOthers } from "node:timers/promises";
 import { sql } from "drizzle-orm";
 import type { Database } from "@/lib/db/database";
 import { tryLockRollups } from "@/lib/db/locks";
 import { writeProject } from "@/lib/db/write";
+import { eachInBackground } from "@/lib/turns";
 import { bucketChanges, type Change } from "./bucket-changes";
 import { bucketOf, LONGEST_SPAN } from "./buckets";
 import { decodeFacts } from "./facts";
@@ -38,14 +38,13 @@ export function fold(db: Database, projectId: number): Promise<number> {
 /** No shorter bucket crosses one of these, so going through them in turn rewrites each bucket only once. */
 async function byLongestBucket(changes: readonly { sign: number; facts: string }[]): Promise<Iterable<Change[]>> {
   const buckets = new Map<number, Change[]>();
-  for (const { sign, facts: text } of changes) {
+  await eachInBackground(changes, ({ sign, facts: text }) => {
     for (const facts of decodeFacts(text)) {
       const start = bucketOf(facts.startedAt, LONGEST_SPAN);
       const bucket = buckets.get(start) ?? [];
       buckets.set(start, bucket);
       bucket.push({ facts, sign });
     }
-    await yieldToOthers();
-  }
+  });
   return buckets.values();
 }

@@ -2,9 +2,9 @@ import type { Filter } from "@/lib/queries/filter";
 import { type GroupTotals, totalsFrom } from "@/lib/queries/totals-from";
 import { TAG_PREFIX } from "@/lib/wire/filter";
 import type { CellKey } from "./cell-names";
-import { type Cells, cellIn, storedCells } from "./cells";
+import { type Cells, cellIn, storedCells, summed } from "./cells";
 import { attemptSums, dispatchCounts } from "./counters";
-import { addEntries, addTally, isExact, type Tally } from "./tally";
+import { isExact, signed, sumOf, type Tally } from "./tally";
 import type { Value, View } from "./views";
 
 /** The filter's lists, by dimension. */
@@ -16,7 +16,9 @@ export function wantedBy({ dispatch, tags, attempt }: Filter): Wanted {
 }
 
 /** Two for each group of the longest reply. Past it the question is left to the rows, which refuse it. */
-const MOST_TALLIES = 200_000;
+const MOST_CELLS = 200_000;
+/** Bounds what a long range holds in memory. */
+const MOST_UNSUMMED = 16;
 
 /** Adds up a view's cells, those that the filter lets through, into a group for each period and each value of `by`. */
 export class Groups {
@@ -24,7 +26,7 @@ export class Groups {
   private readonly periods = new Map<number | null, Cells>();
   private readonly targets = new Map<string, string[]>();
   private readonly needle: string | undefined;
-  private tallies = 0;
+  private cellCount = 0;
 
   constructor(
     private readonly view: View,
@@ -35,25 +37,26 @@ export class Groups {
   }
 
   addStored(period: number | null, text: string, sign = 1, rekey = (key: string) => key): void {
-    for (const [key, entries] of storedCells(text, this.needle)) {
-      for (const tally of this.talliesFor(period, rekey(key))) addEntries(tally, JSON.parse(entries), sign);
+    for (const [key, tally] of storedCells(text, this.needle)) {
+      for (const cell of this.cellsFor(period, rekey(key))) add(cell, signed(JSON.parse(tally), sign));
     }
   }
 
   addCells(period: number | null, cells: Cells): void {
-    for (const [key, cell] of cells) for (const tally of this.talliesFor(period, key)) addTally(tally, cell);
+    for (const [key, tally] of summed(cells)) for (const cell of this.cellsFor(period, key)) add(cell, tally);
   }
 
   /** A period's start, where there is one, leads its groups' keys. Null if they are too many, or a sum is inexact. */
   totals(): GroupTotals[] | null {
-    if (this.tallies > MOST_TALLIES) return null;
+    if (this.cellCount > MOST_CELLS) return null;
     const groups: GroupTotals[] = [];
     for (const [period, cells] of this.periods) {
-      if (![...cells.values()].every(isExact)) return null;
-      for (const [target, endings] of cells) {
+      const totals = summed(cells);
+      if (![...totals.values()].every(isExact)) return null;
+      for (const [target, endings] of totals) {
         const [kind, key] = JSON.parse(target) as [CellKey[0], Value[]];
-        if (kind !== "dispatches" || endings.size === 0) continue;
-        const sums = attemptSums(cells.get(JSON.stringify(["attempts", key])) ?? new Map());
+        if (kind !== "dispatches" || endings.length === 0) continue;
+        const sums = attemptSums(totals.get(JSON.stringify(["attempts", key])) ?? []);
         groups.push({
           key: period === null ? key : [period, ...key],
           totals: totalsFrom(dispatchCounts(endings), sums),
@@ -63,13 +66,13 @@ export class Groups {
     return groups;
   }
 
-  private talliesFor(period: number | null, key: string): Tally[] {
-    if (this.tallies > MOST_TALLIES) return [];
+  private cellsFor(period: number | null, key: string): Tally[][] {
+    if (this.cellCount > MOST_CELLS) return [];
     const targets = this.targets.get(key) ?? this.targetsOf(JSON.parse(key));
     const cells = this.periods.get(period) ?? new Map();
     this.targets.set(key, targets);
     this.periods.set(period, cells);
-    for (const target of targets) if (!cells.has(target)) this.tallies += 1;
+    for (const target of targets) if (!cells.has(target)) this.cellCount += 1;
     return targets.map((target) => cellIn(cells, target));
   }
 
@@ -85,6 +88,10 @@ export class Groups {
       .map((values) => JSON.stringify([kind, by.map((name) => values.get(name))]));
     return [...new Set(targets)];
   }
+}
+
+function add(cell: Tally[], tally: Tally): void {
+  if (cell.push(tally) > MOST_UNSUMMED) cell.splice(0, cell.length, sumOf(cell));
 }
 
 /** Text that the key of every wanted cell must hold, if there is any. A number is stored without quotes. */

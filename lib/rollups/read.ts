@@ -121,7 +121,7 @@ function addUp(
       if (!piece || (kind === "change" && piece.span === null)) continue;
       const cells = unfolded.get(piece.start) ?? new Map();
       unfolded.set(piece.start, cells);
-      addDispatch(cells, names, counted(facts), number);
+      addDispatch(cells, names, counted(facts, number));
     }
   }
   for (const [start, cells] of unfolded) groups.addCells(start, cells);

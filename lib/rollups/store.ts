@@ -1,8 +1,8 @@
-import { setImmediate as yieldToOthers } from "node:timers/promises";
 import { sql } from "drizzle-orm";
 import { slices, unnest } from "@/lib/db/bulk";
 import type { Database } from "@/lib/db/database";
 import { rollups } from "@/lib/db/schema";
+import { eachInBackground } from "@/lib/turns";
 import type { BucketChange } from "./bucket-changes";
 import { withChanges } from "./cells";
 import { WHOLE } from "./views";
@@ -11,7 +11,6 @@ type Row = Omit<typeof rollups.$inferSelect, "projectId">;
 type Key = Omit<Row, "cells">;
 
 const { span, start, view, cells } = rollups;
-const YIELD_EVERY = 10;
 
 /** Adds changes to the stored buckets. The caller holds the lock on the project's rollups. */
 export async function storeChanges(tx: Database, projectId: number, changes: readonly BucketChange[]): Promise<void> {
@@ -45,11 +44,10 @@ async function changedRows(tx: Database, projectId: number, changes: readonly Bu
   const stored = new Map(found.map((row) => [nameOf(row), row.cells]));
 
   const rows: Row[] = [];
-  for (const change of changes) {
+  await eachInBackground(changes, (change) => {
     const before = stored.get(nameOf(keyOf(change)));
-    if (before === null) continue;
+    if (before === null) return;
     rows.push({ ...keyOf(change), cells: withChanges(before ?? "", change.cells, change.view) });
-    if (rows.length % YIELD_EVERY === 0) await yieldToOthers();
-  }
+  });
   return rows;
 }

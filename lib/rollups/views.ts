@@ -39,7 +39,7 @@ export const VIEWS: readonly View[] = [
 ];
 
 /** It holds only the dispatches that have the tag. The others are what is left of the whole. */
-function tagView(name: string): View {
+export function tagView(name: string): View {
   return { name, ofDispatch: [name], ofAttempt: [], spans: COARSE.spans, mostCells: 200 };
 }
 
@@ -47,8 +47,9 @@ export function isTagView({ name }: View): boolean {
   return name.startsWith(TAG_PREFIX);
 }
 
-export function tagsViewsOf({ tags }: Facts): View[] {
-  return Object.keys(tags).flatMap((key) => (tags[key] === "" ? [] : tagView(TAG_PREFIX + key)));
+/** The keys in whose views a dispatch is counted. */
+export function tagKeysOf({ tags }: Facts): string[] {
+  return Object.keys(tags).filter((key) => tags[key] !== "");
 }
 
 export function viewWith(dimensions: readonly string[]): View | undefined {

@@ -1,5 +1,6 @@
 import { sha256 } from "@noble/hashes/sha2.js";
 import { bytesToHex, utf8ToBytes } from "@noble/hashes/utils.js";
+import { remembered } from "../remembered";
 
 // The drop zone takes digests too, and a browser's own SHA-256 is asynchronous and missing on plain HTTP.
 const native = globalThis.process?.getBuiltinModule?.("node:crypto");
@@ -15,15 +16,20 @@ export function digestOf(value: unknown): string {
 
 function canonical(value: unknown): string {
   if (typeof value === "string") return quoted(value);
+  if (Number.isFinite(value)) return String(value);
   if (typeof value !== "object" || value === null) return JSON.stringify(value ?? null);
   if (Array.isArray(value)) return `[${value.map(canonical).join(",")}]`;
 
   const fields = value as Record<string, unknown>;
-  const keys = Object.keys(fields).filter((key) => fields[key] != null);
   let text = "";
-  for (const key of keys.sort()) text += `${text && ","}${quoted(key)}:${canonical(fields[key])}`;
+  for (const key of Object.keys(fields).sort()) {
+    const field = fields[key];
+    if (field != null) text += `${text && ","}${labelOf(key)}${canonical(field)}`;
+  }
   return `{${text}}`;
 }
+
+const labelOf = remembered(String, (key: string) => `${quoted(key)}:`);
 
 const NEEDS_NO_ESCAPE = /^[ !#-[\]-~]*$/;
 
