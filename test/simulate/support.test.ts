@@ -2,7 +2,7 @@ import { describe, expect, it, vi } from "vitest";
 import { maximise } from "@/lib/simulate/maximise";
 import { simulate } from "@/lib/simulate/simulate";
 import { runTraffic } from "@/lib/synthetic/run";
-import { worldOf } from "@/lib/synthetic/scenarios";
+import { SCENARIOS, worldOf } from "@/lib/synthetic/scenarios";
 import { HARDER } from "../bench/harder-scenarios";
 import { HASTY, POLICIES } from "../bench/pairs";
 import { at, B, exhausted, healthy, ok, PLAIN, refused } from "./receipts";
@@ -78,6 +78,13 @@ describe("a figure is called unsupported", () => {
     const reply = simulate(windowOver(runTraffic(world, HASTY).receipts), POLICIES.fallback);
     expect(reply.unsupported_figures).toEqual(["failed"]);
     expect(reply.warnings[0]).toMatch(/^The record cannot support a prediction of the failures under/);
+  });
+
+  it("if retries fall in the lulls after bursts that ended in outages", () => {
+    const world = worldOf(SCENARIOS.bursts, { seed: 11, dispatches: 4000 });
+    const reply = simulate(windowOver(runTraffic(world, HASTY).receipts), POLICIES["2 retries from 15 s"]);
+    expect(reply.unsupported_figures).toContain("failed");
+    expect(reply.warnings).toContainEqual(expect.stringContaining("after a burst"));
   });
 
   it.each([

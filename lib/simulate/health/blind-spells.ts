@@ -5,8 +5,9 @@ const CROWD = 10;
 const PROBES = 8;
 
 /**
- * Gaps in a leg's record on which the fates of many dispatches turn together: those that its breaker kept away, or
- * that failed on another leg and did not come. More traffic elsewhere does nothing to settle such a gap.
+ * Gaps in a leg's record on which the fates of many dispatches turn together: those that its breaker kept away, that
+ * failed on another leg and did not come, or that gave up just before a lull. More traffic elsewhere does nothing to
+ * settle such a gap.
  */
 export class BlindSpells {
   private readonly known = new Map<number, boolean>();
@@ -19,18 +20,22 @@ export class BlindSpells {
     private readonly isTroubled: (atMs: number, run: number) => boolean,
   ) {}
 
-  covers(atMs: number): boolean {
-    const next = countUpTo(this.times, atMs);
-    return remembered(this.known, next, () => this.isInDoubt(next));
+  /** For an attempt by a dispatch that came to the leg `ageMs` ago. The others are taken to keep trying as long. */
+  covers(atMs: number, ageMs: number): boolean {
+    const { times, needs } = this;
+    const next = countUpTo(times, atMs);
+    // Ages are rounded to a power of two, so that few answers need keeping.
+    const doublings = Math.round(Math.log2(Math.max(1, ageMs)));
+    const laterMs = 2 ** doublings;
+    const first = countUpTo(needs, (times[next - 1] ?? -Infinity) - laterMs);
+    const end = countUpTo(needs, (times[next] ?? Infinity) - laterMs);
+    if (end - first < CROWD) return false;
+    return remembered(this.known, doublings * (times.length + 1) + next, () =>
+      this.isInDoubt(needs.subarray(first, end).map((neededMs) => neededMs + laterMs)),
+    );
   }
 
-  private isInDoubt(next: number): boolean {
-    const { times, needs } = this;
-    const crowd = needs.subarray(
-      countUpTo(needs, times[next - 1] ?? -Infinity),
-      countUpTo(needs, times[next] ?? Infinity),
-    );
-    if (crowd.length < CROWD) return false;
+  private isInDoubt(crowd: Float64Array): boolean {
     const troubled = listOf(PROBES, (run) => crowd.filter((atMs) => this.isTroubled(atMs, run)).length);
     troubled.sort((a, b) => a - b);
     // One odd run at either end is no doubt.

@@ -97,7 +97,7 @@ export function fit(observations: Observations, random: Random): Fit {
   /** Tries ever more regular lengths for the main trouble, while each is better than the last. */
   function regularised(irregular: Candidate): Reading[] {
     const { parameters, dooms } = irregular.latest;
-    const state = seldomSeenState(irregular.latest);
+    const state = seldomSeenState(observations, irregular.latest);
     if (state === null) return sure(irregular);
     const tried = [{ candidate: irregular, price: 0 }];
     for (const { stages, price } of REGULARITIES) {

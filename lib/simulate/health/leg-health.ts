@@ -99,7 +99,7 @@ export class LegHealth {
     return Math.min(atMs - (times[next - 1] ?? -Infinity), (times[next] ?? Infinity) - atMs) <= this.nearMs;
   }
 
-  isBlindAt({ atMs, leaving }: Question): boolean {
+  isBlindAt({ atMs, age, leaving }: Question): boolean {
     const { times, setbacks } = this.observations;
     const isTroubled = (whenMs: number, run: number) => {
       const luck: Luck = { run, key: run, lean: "likely" };
@@ -107,7 +107,7 @@ export class LegHealth {
       return troubledStates(this.historyOf(luck))[state] === 1;
     };
     const make = () => new BlindSpells(times, leaving?.observations.setbacks ?? setbacks, isTroubled);
-    return remembered(this.blindSpells, leaving, make).covers(atMs);
+    return remembered(this.blindSpells, leaving, make).covers(atMs, age.ms);
   }
 
   suspect(dispatch: RecordedDispatch): Suspect | undefined {

@@ -1,4 +1,4 @@
-import { itemAt, sum } from "../numbers";
+import { itemAt, mean, sum } from "../numbers";
 import { GAP_COUNT } from "./chain";
 import type { Observations } from "./observations";
 import { POISONED } from "./parameters";
@@ -10,8 +10,8 @@ import type { History } from "./sampler";
 export const FEW_DOOMS = 10;
 const OUTAGE_FAILING = 0.9;
 const ENOUGH_VARIANCE = 50;
-/** With this many observations in a stay, its ends are plain from the record. */
-const PLAINLY_SEEN = 40;
+/** The ends of a stay are plain if the record places them to within this share of its length. */
+const PLAINLY_SEEN = 0.1;
 
 /** The troubled state, which is any but the first, with the highest score. Null if none scores above `least`. */
 function topState({ parameters, path }: History, least: number, scoreOf: (seen: number, failing: number) => number) {
@@ -27,13 +27,18 @@ export function mostMixedState(history: History): number | null {
   return topState(history, ENOUGH_VARIANCE, (seen, failing) => seen * failing * (1 - failing));
 }
 
-/** The state with the most failures, if it is seen so seldom that the spread of its lengths matters. */
-export function seldomSeenState(history: History): number | null {
-  const { path } = history;
+/** The state with the most failures, if its ends are seen so poorly that the spread of its lengths matters. */
+export function seldomSeenState({ times }: Observations, history: History): number | null {
+  const { path, parameters } = history;
   const state = topState(history, 0, (seen, failing) => seen * failing);
-  const seen = path.filter((each) => each === state).length;
-  const stays = path.filter((each, index) => each === state && path[index - 1] !== state).length;
-  return seen < PLAINLY_SEEN * stays ? state : null;
+  if (state === null) return null;
+  const stayMs = 1 / sum(itemAt(parameters.rates, state));
+  const blurs: number[] = [];
+  for (let index = 1; index < path.length; index++) {
+    const isEnd = (path[index] === state) !== (path[index - 1] === state);
+    if (isEnd) blurs.push(Math.min(1, (itemAt(times, index) - itemAt(times, index - 1)) / stayMs));
+  }
+  return mean(blurs) > PLAINLY_SEEN ? state : null;
 }
 
 /** 1 for each state in which most attempts fail, and 0 for the others. */

@@ -37,7 +37,7 @@ const SENTENCES: Record<Note, (some: string, caveats: Caveats) => string> = {
   no_traffic: (some) =>
     `For ${some}, a leg had no traffic near the time of an attempt, so that attempt is unsupported. ${WIDENED}`,
   blind_spell: (some) =>
-    `For ${some}, a leg had no traffic just when many dispatches needed it, as behind an open breaker or on a seldom used fallback, so those attempts are unsupported. The intervals are wider by what its other outages leave open.`,
+    `For ${some}, a leg had no traffic just when many dispatches needed it, as behind an open breaker, on a seldom used fallback or after a burst, so those attempts are unsupported. The intervals are wider by what its other outages leave open.`,
   no_times: (some) => `For ${some}, the record has no real times, so attempts beyond it are unsupported. ${WIDENED}`,
   refused_wait: (some) =>
     `For ${some}, the provider asked for a wait that was refused and not recorded. Only that it was over the former cap is known, so what follows is unsupported. ${WIDENED}`,
