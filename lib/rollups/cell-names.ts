@@ -24,7 +24,7 @@ export class CellNames {
     const { ofDispatch, ofAttempt } = this.view;
     const trunk = ofDispatch.reduce((branch, name) => below(branch, dispatchValue(facts, name)), this.root);
     const names = facts.attempts.map((attempt) =>
-      this.namesAt(ofAttempt.reduce((branch, name) => below(branch, attemptValue(attempt, name)), trunk)),
+      this.namesAt(ofAttempt.reduce((branch, name) => below(branch, attemptValue(facts, attempt, name)), trunk)),
     );
     const attempts = names.map((each) => each.attempts);
     const [first] = names;

@@ -11,7 +11,7 @@ export const DISPATCH_FIELDS = [
 export const ATTEMPT_FIELDS = [
   ...(["ordinal", "provider", "legModel", "settlement", "domain", "status", "billing", "reason"] as const),
   ...(["inputTokens", "cacheReadTokens", "cacheWriteTokens", "outputTokens"] as const),
-  ...(["knownUsd", "estimatedUsd", "latencyMs", "delayMs"] as const),
+  ...(["knownUsd", "estimatedUsd", "latencyMs", "delayMs", "retryAfterMs"] as const),
 ] as const;
 
 export type AttemptFacts = Pick<AttemptRow, (typeof ATTEMPT_FIELDS)[number]>;
@@ -67,5 +67,6 @@ function decodeAttempt(listed: ListedAttempt): AttemptFacts {
     estimatedUsd: listed[13],
     latencyMs: listed[14],
     delayMs: listed[15],
+    retryAfterMs: listed[16],
   };
 }

@@ -1,4 +1,5 @@
 import { TAG_PREFIX } from "@/lib/wire/filter";
+import type { Sequel } from "@/lib/wire/retries";
 import { LONGEST_SPAN } from "./buckets";
 import type { AttemptFacts, Facts } from "./facts";
 
@@ -33,7 +34,12 @@ export const VIEWS: readonly View[] = [
   { name: "leg", ofDispatch: [], ofAttempt: ["provider", "model"], ...FINE },
   { name: "purpose-leg", ofDispatch: ["purpose"], ofAttempt: ["provider", "model"], ...FINE },
   { name: "ending", ofDispatch: ["runtime", "outcome", "stop", "attempts"], ofAttempt: [], ...COARSE },
-  { name: "result", ofDispatch: [], ofAttempt: ["settlement", "billing", "reason", "domain", "status"], ...COARSE },
+  {
+    name: "result",
+    ofDispatch: [],
+    ofAttempt: ["settlement", "billing", "reason", "domain", "status", "wait"],
+    ...COARSE,
+  },
   { name: "leg-domain", ofDispatch: [], ofAttempt: ["provider", "model", "domain"], ...COARSE },
   { name: "tag-keys", ofDispatch: [TAG_KEYS], ofAttempt: [], ...COARSE },
 ];
@@ -67,6 +73,20 @@ export function dispatchValue(facts: Facts, dimension: string): Value {
   return (Object.hasOwn(facts.tags, key) && facts.tags[key]) || null;
 }
 
-export function attemptValue(attempt: AttemptFacts, dimension: string): Value {
+export function attemptValue(facts: Facts, attempt: AttemptFacts, dimension: string): Value {
+  if (dimension === "wait") return sequelOf(facts, attempt);
   return dimension === "model" ? attempt.legModel : attempt[dimension as keyof AttemptFacts];
+}
+
+/** It must agree with `SEQUEL`, which says the same of the rows. */
+function sequelOf(
+  { attempts }: Facts,
+  { ordinal, provider, legModel, delayMs, retryAfterMs }: AttemptFacts,
+): Sequel | null {
+  if (retryAfterMs === null) return null;
+  const following = attempts.find((other) => other.ordinal === ordinal + 1);
+  if (!following) return "gave_up";
+  if (following.provider !== provider || following.legModel !== legModel) return "moved_on";
+  if (delayMs === null) return "unrecorded";
+  return delayMs < retryAfterMs ? "too_soon" : "honoured";
 }
