@@ -6,7 +6,11 @@ export type Usd = string;
 const PLACES = 12;
 
 export function usd(amount: Big | string | number): Usd {
-  return new Big(amount).round(PLACES, Big.roundHalfEven).toFixed();
+  return rounded(amount instanceof Big ? amount : new Big(amount)).toFixed();
+}
+
+export function rounded(amount: Big): Big {
+  return amount.round(PLACES, Big.roundHalfEven);
 }
 
 /** The sum of the known amounts, or null if none is known. */

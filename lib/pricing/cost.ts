@@ -1,7 +1,8 @@
 import Big from "big.js";
 import type { Attempt } from "@/lib/ledger/dispatch";
-import { sumUsd, type Usd, usd } from "@/lib/ledger/money";
+import { rounded, type Usd, usd } from "@/lib/ledger/money";
 import { promptTokens, type Usage } from "@/lib/ledger/usage";
+import { remembered } from "@/lib/remembered";
 import { type AppliedRate, BUCKETS, type Bucket, type Price, type Rates, rateFor } from "./price";
 
 /** What an attempt cost. `rate` is null where no price applied, or where the runtime's own figure was used. */
@@ -23,7 +24,7 @@ export interface CostLine {
   usd: Usd | null;
 }
 
-const PER_TOKEN = new Big("0.000001");
+const perToken = remembered(String, (perMillion: Usd) => new Big(perMillion).times("0.000001"));
 
 export function costOf(attempt: Billable, price: Price | null): Cost {
   if (attempt.reportedUsd !== null) return { billing: "priced", knownUsd: attempt.reportedUsd, rate: null };
@@ -44,13 +45,17 @@ export function knownUsdOf(cost: Cost): Usd | null {
 
 /** A line for each bucket that was used, and for an input or output count that is missing. */
 export function costLines(usage: Usage, rates: Rates | null): CostLine[] {
+  return linesOf(usage, rates).map(({ amount, ...line }) => ({ ...line, usd: amount && usd(amount) }));
+}
+
+function linesOf(usage: Usage, rates: Rates | null): (Omit<CostLine, "usd"> & { amount: Big | null })[] {
   const tokensIn = tokensByBucket(usage);
   const alwaysBilled = (bucket: Bucket) => bucket === "input" || bucket === "output";
   const used = BUCKETS.filter((bucket) => (tokensIn[bucket] === null ? alwaysBilled(bucket) : tokensIn[bucket] > 0));
   return used.map((bucket) => {
     const [tokens, rate] = [tokensIn[bucket], rates?.[bucket] ?? null];
     const known = tokens !== null && rate !== null;
-    return { bucket, tokens, rate, usd: known ? usd(PER_TOKEN.times(tokens).times(rate)) : null };
+    return { bucket, tokens, rate, amount: known ? rounded(perToken(rate).times(tokens)) : null };
   });
 }
 
@@ -67,9 +72,10 @@ function withEstimate(cost: CostOfUsage, { estimate, reservedUsd }: Billable, pr
 function costOfUsage(usage: Usage, price: Price | null): CostOfUsage {
   if (!price) return { billing: "unpriced", knownUsd: null, rate: null };
   const rate = rateFor(price, promptTokens(usage));
-  const amounts = costLines(usage, rate).map((line) => line.usd);
-  const knownUsd = sumUsd(amounts);
-  if (amounts.includes(null) || price.hasRequestFee) return { billing: "unpriced", knownUsd, rate };
+  const amounts = linesOf(usage, rate).map(({ amount }) => amount);
+  const known = amounts.filter((amount) => amount !== null);
+  const knownUsd = known.length === 0 ? null : usd(known.reduce((sum, amount) => sum.plus(amount)));
+  if (known.length < amounts.length || price.hasRequestFee) return { billing: "unpriced", knownUsd, rate };
   // With no line at all, every count was a reported zero.
   return { billing: "priced", knownUsd: knownUsd ?? "0", rate };
 }
