@@ -1,10 +1,10 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { sql } from "drizzle-orm";
 import { servedDatabase } from "@/lib/db/database";
 import { isDatabaseAway } from "@/lib/db/errors";
 import { isLegworkError } from "@/lib/errors";
 import { holdingMuch } from "@/lib/heap";
 import { log } from "@/lib/log";
+import { startRepeating } from "@/lib/repeat";
 import { FOLD_BYTES, fold } from "./fold";
 
 const IDLE_REST_MS = 500;
@@ -15,11 +15,10 @@ const TRICKLE = { bytes: 30_000, everyMs: 10_000 };
 
 /** Keeps the rollups current. Nothing waits for it: a read adds the changes that are left. Returns a way to stop. */
 export function startFolding(): () => Promise<void> {
-  const stopping = new AbortController();
   let trickledAt = Number.NEGATIVE_INFINITY;
 
   /** Returns how long to rest. */
-  async function turn(): Promise<number> {
+  async function turn(stopping: AbortSignal): Promise<number> {
     const [db, startedAt] = [servedDatabase(), performance.now()];
     const waiting = await db.execute<{ project_id: number; bytes: number }>(sql`
       select project_id, sum(octet_length(facts))::float8 as bytes from rollup_changes
@@ -31,23 +30,14 @@ export function startFolding(): () => Promise<void> {
     let taken = 0;
     for (const { project_id, bytes } of due) {
       const folding = () => fold(db, project_id).catch(logged);
-      if (!stopping.signal.aborted) taken += await (bytes > LARGE_BYTES ? holdingMuch(folding) : folding());
+      if (!stopping.aborted) taken += await (bytes > LARGE_BYTES ? holdingMuch(folding) : folding());
     }
     if (taken === 0) return IDLE_REST_MS;
     // Resting lets the next fold take more at once, which costs less. A backlog gets no rest.
     return due.some(({ bytes }) => bytes >= FOLD_BYTES) ? 0 : BUSY_REST_MS;
   }
 
-  const running = (async () => {
-    while (!stopping.signal.aborted) {
-      const restMs = await turn().catch((error) => logged(error) + IDLE_REST_MS);
-      await sleep(restMs, null, { signal: stopping.signal, ref: false }).catch(() => undefined);
-    }
-  })();
-  return () => {
-    stopping.abort();
-    return running;
-  };
+  return startRepeating((stopping) => turn(stopping).catch((error) => logged(error) + IDLE_REST_MS));
 }
 
 function logged(error: unknown): 0 {

@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { lte, sql } from "drizzle-orm";
 import { forgetOldLogins } from "@/lib/access/login";
 import { forgetOldGuesses } from "@/lib/access/throttle";
@@ -7,6 +6,7 @@ import { isDatabaseAway } from "@/lib/db/errors";
 import { chores } from "@/lib/db/schema";
 import { refuseNewer, storedVersion } from "@/lib/db/version";
 import { log } from "@/lib/log";
+import { startRepeating } from "@/lib/repeat";
 import { purgeDeletedProjects } from "./delete-project";
 import { applyRetention } from "./retention";
 
@@ -29,19 +29,16 @@ const TIME_SHARE = 0.75;
 
 /** Does the background work that falls to this process. Returns a way to stop, which waits for the step under way. */
 export function startChores(): () => Promise<void> {
-  const stopping = new AbortController();
-  async function repeat(chore: Chore): Promise<void> {
-    while (!stopping.signal.aborted) {
-      await runIfDue(servedDatabase(), chore, stopping.signal).catch((error) => {
+  const stops = CHORES.map((chore) =>
+    startRepeating(async (stopping) => {
+      await runIfDue(servedDatabase(), chore, stopping).catch((error) => {
         log[isDatabaseAway(error) ? "debug" : "error"]({ chore: chore.name, error }, "background work failed");
       });
-      await sleep(LOOK_EVERY_MS, null, { signal: stopping.signal, ref: false }).catch(() => undefined);
-    }
-  }
-  const loops = CHORES.map(repeat);
+      return LOOK_EVERY_MS;
+    }),
+  );
   return async () => {
-    stopping.abort();
-    await Promise.all(loops);
+    await Promise.all(stops.map((stop) => stop()));
   };
 }
 
