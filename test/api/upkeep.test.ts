@@ -201,6 +201,15 @@ onEachDatabase((api) => {
     expect(await api.get("export")).toEqual(right);
   });
 
+  it("rebuilds in a smaller batch the groups that together hold more attempts than a request may", async () => {
+    await api.ingest(Array.from({ length: 330 }, (_, turn) => murmurLine("inference", `${turn}`, turn, { turn })));
+    // Altered in place, since storing 205,000 attempts would take long.
+    await api.sql`
+      update records set data = data || '{"attempts": 1000}' where ctid in (
+        select ctid from records where project_id = ${await idOf(api.project)} order by group_key desc limit 205)`;
+    expect(await api.post("rebuild")).toEqual({ groups: 125, changed: 0, next_cursor: expect.any(String) });
+  });
+
   it("gives a chore to one of the processes that find it due, and again when its period is over", async () => {
     const chore = { name: api.project, everyS: 3600, run: vi.fn() };
     const everyProcess = () => Promise.all([1, 2, 3, 4].map(() => runIfDue(api.db, chore, NEVER)));
