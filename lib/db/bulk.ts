@@ -29,12 +29,28 @@ export function isAnyOf(column: Column | SQL, values: readonly string[]): SQL {
 /** Rows as a table expression named `given`, with one array parameter for each of these columns. */
 export function unnest<Row>(columns: Partial<Record<keyof Row, Column>>, rows: readonly Row[]): SQL {
   const entries = Object.entries(columns) as [keyof Row, Column][];
-  const unnested = entries.map(([key, column]) => {
-    const values = rows.map((row) => row[key]);
-    return sql`unnest(${arrayLiteral(driverValues(column, values))}::${sql.raw(column.getSQLType())}[])`;
-  });
+  const unnested = entries.map(([key, column]) =>
+    unnestColumn(
+      column,
+      rows.map((row) => row[key]),
+    ),
+  );
   // In a select list the arrays are read in step. In `from`, each would first be copied to a store of its own.
   return sql`(select ${sql.join(unnested, sql`, `)}) as given (${namesOf(entries.map(([, column]) => column))})`;
+}
+
+function unnestColumn(column: Column, values: readonly unknown[]): SQL {
+  const type = column.getSQLType();
+  if (type !== "timestamp with time zone")
+    return sql`unnest(${arrayLiteral(driverValues(column, values))}::${sql.raw(type)}[])`;
+  // Dates are slow both to write and to parse.
+  const wholeMs = values.map((ms) => (ms === null ? null : Math.trunc(ms as number)));
+  return instantAt(sql`unnest(${arrayLiteral(wholeMs)}::bigint[])`);
+}
+
+/** The time at these epoch milliseconds. The product is a float, so it is rounded back to a whole millisecond. */
+export function instantAt(ms: SQL): SQL {
+  return sql`('epoch'::timestamptz + ${ms} * interval '1 ms')::timestamptz(3)`;
 }
 
 /** A column's values as the driver takes them. Neighbours are often alike, and are then converted once. */

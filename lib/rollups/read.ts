@@ -1,5 +1,5 @@
 import { and, eq, type SQL, sql } from "drizzle-orm";
-import { textArray } from "@/lib/db/bulk";
+import { instantAt, textArray } from "@/lib/db/bulk";
 import { type Database, readTogether } from "@/lib/db/database";
 import { dispatches } from "@/lib/db/schema";
 import { selectedDispatches, withinRange } from "@/lib/queries/conditions";
@@ -77,7 +77,6 @@ function partsOf(scope: Scope, view: View, pieces: readonly Piece[]): SQL {
     const arrays = columns.map((values) => sql`${textArray(values)}::bigint[]`);
     return sql`unnest(${sql.join(arrays, sql`, `)}) as piece (span, from_ms, to_ms)`;
   };
-  const time = (ms: SQL) => sql`'epoch'::timestamptz + ${ms} / 1000 * interval '1 s' + ${ms} % 1000 * interval '1 ms'`;
   const { projectId, filter } = scope;
   const inAnyRange = selectedDispatches({ projectId, filter: { ...filter, from: null, to: null } });
   const names = isTagView(view) ? [view.name, WHOLE.name] : [view.name];
@@ -86,7 +85,7 @@ function partsOf(scope: Scope, view: View, pieces: readonly Piece[]): SQL {
     with edges as (
       select found.* from ${table(pieces.filter(({ span }) => span === null))}, lateral (
         select * from dispatches where project_id = ${projectId}
-          and started_at >= ${time(sql`from_ms`)} and started_at < ${time(sql`to_ms`)} offset 0
+          and started_at >= ${instantAt(sql`from_ms`)} and started_at < ${instantAt(sql`to_ms`)} offset 0
       ) as found limit ${MOST_IN_EDGES + 1}
     )
     select 'bucket' as kind, view, start as number, cells as text

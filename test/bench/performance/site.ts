@@ -63,7 +63,7 @@ export async function startSite(database) {
     },
 
     async rollupsCurrent() {
-      while ((await query("select 1 from rollup_changes limit 1")).length > 0) await sleep(SAMPLE_EVERY_MS);
+      while ((await query("select 1 from rollup_changes limit 1")).length > 0) await sleep(10);
     },
 
     /** Does now what the database would get round to, so that it does not fall within a measurement. */
