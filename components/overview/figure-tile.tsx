@@ -16,12 +16,17 @@ interface Props {
   series: readonly Totals[];
 }
 
+const KNOWN_PART = "The change is in the known part alone.";
+
 export function FigureTile({ figure, totals, previous, series }: Props) {
   const { dispatchesHref } = useView();
   const value = figure.value(totals);
   const before = previous ? figure.value(previous) : null;
   const change = figure.change(before, value);
   const note = figure.note(totals);
+  const wasPartial = previous !== undefined && figure.note(previous).unknown;
+  // The whole may have moved the other way, so a change between lower bounds is neither good nor bad.
+  const partial = note.unknown || wasPartial;
   const noteText = note.unknown ? <Unknown>{note.text}</Unknown> : note.text;
 
   return (
@@ -34,9 +39,12 @@ export function FigureTile({ figure, totals, previous, series }: Props) {
           <Term meaning={figure.meaning}>{figure.label}</Term>
         </span>
         {change && before !== null && (
-          <span className="z-10" title={`${figure.format(before)} in the previous period`}>
-            <Delta change={change} better={figure.better} />
-            <span className="sr-only"> against the previous period</span>
+          <span
+            className="z-10"
+            title={`${wasPartial ? "At least " : ""}${figure.format(before)} in the previous period${partial ? `. ${KNOWN_PART}` : ""}`}
+          >
+            <Delta change={change} better={partial ? null : figure.better} />
+            <span className="sr-only"> against the previous period{partial && `. ${KNOWN_PART}`}</span>
           </span>
         )}
       </div>

@@ -38,6 +38,19 @@ test("figures are set against the previous period", async ({ page, project }) =>
   await expect(figure(page, "Dispatches")).toContainText("+50.0%");
 });
 
+test("a change between lower bounds says that it is in the known part", async ({ page, project }) => {
+  const waited = (...waits) => [...waits.map((delay_ms) => ({ settlement: "failed", delay_ms })), { settlement: "ok" }];
+  await project.send([
+    receipt("first", { started_at: minutesAgo(200) }),
+    receipt("before", { started_at: minutesAgo(90), attempts: waited(1000, null) }),
+    receipt("now", { started_at: minutesAgo(10), attempts: waited(2000) }),
+  ]);
+  await project.open("/?range=1h");
+  const change = figure(page, "Time spent waiting").getByTitle(/^At least .* The change is in the known part alone/);
+  await expect(change).toContainText("+100");
+  await expect(figure(page, "Dispatches")).not.toContainText("known part");
+});
+
 test("dragging across the chart zooms to those bars", async ({ page, project }) => {
   await project.send(
     [0, 1, 2, 3, 4].map((minute) => receipt(`d${minute}`, { started_at: `2024-08-20T09:0${minute}:30Z` })),
