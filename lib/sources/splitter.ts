@@ -81,6 +81,8 @@ export class RecordSplitter {
       this.lastLine = line;
       yield { line, position: this.kind === "array" ? this.records : null, ...parsed };
     }
+    // This lets go of the text that has been read.
+    if (final) cursor.gather();
     // Each look copies the record. One that begins a line will most likely end with it, and a line's end prompts a look.
     const growth = this.kind === "text" && this.lastLine < cursor.line && !cursor.lineIsWhole ? LINE_GROWTH : 2;
     this.lookAgainAt = Math.min(growth * cursor.ahead, MAX_RECORD_LENGTH + 1);
