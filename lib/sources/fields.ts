@@ -6,7 +6,7 @@ import { shown } from "./validate";
 // The kinds of field that records share. Each takes the spellings that people's tools produce: a number in quotes,
 // `OK` for `ok`, null for a missing field.
 
-export const MAX_NAME_LENGTH = 256;
+const MAX_NAME_LENGTH = 256;
 export const MAX_TAGS = 64;
 const MAX_COUNT = 1e12;
 const MAX_USD = 1e12;
@@ -32,7 +32,7 @@ export function optional<Schema extends z.ZodType>(schema: Schema) {
   return z.preprocess((value) => (isBlank(value) ? undefined : value), schema.optional()).optional();
 }
 
-export function numberBetween(least: number, most: number) {
+function numberBetween(least: number, most: number) {
   return z.preprocess(unquoted, z.number().min(least).max(most));
 }
 

@@ -1,10 +1,7 @@
-import type { Dispatch } from "@/lib/ledger/dispatch";
 import type { LineNote } from "@/lib/wire/ingest";
-import { assembleAll } from "./group";
 import { recordReader } from "./reader";
 import type { Defaults, Reading } from "./source";
-import { type Piece, splitRecords } from "./split";
-import { RecordError } from "./validate";
+import type { Piece } from "./split";
 
 export interface ReadLine<Kind extends Reading = Reading> {
   line: number;
@@ -21,18 +18,11 @@ export interface ReadBody {
 
 export const NO_DEFAULTS: Defaults = { sessionId: null, runtime: null, tags: {} };
 
-/** Reads every record in a body. One bad record never costs the others. */
-export function readBody(pieces: Iterable<Piece>, defaults: Defaults, arrivedAt: number): ReadBody {
-  const body = emptyBody();
-  Array.from(readInto(body, pieces, defaults, arrivedAt));
-  return body;
-}
-
 export function emptyBody(): ReadBody {
   return { lines: [], errors: [], warnings: [] };
 }
 
-/** The same, a record at a time. It yields each one's reading, or null for a bad one. */
+/** Reads a body a record at a time, and yields each one's reading, or null for a bad one, which costs the others nothing. */
 export function* readInto(
   result: ReadBody,
   pieces: Iterable<Piece>,
@@ -59,14 +49,4 @@ export function* readInto(
       yield "error" in outcome ? null : outcome.reading;
     }
   }
-}
-
-/** The dispatches in a whole file, with no database. It throws at a record that cannot be read. */
-export function dispatchesIn(text: string, defaults: Partial<Defaults> = {}, arrivedAt = 0): Dispatch[] {
-  const { lines, errors } = readBody(splitRecords(text), { ...NO_DEFAULTS, ...defaults }, arrivedAt);
-  const [error] = errors;
-  if (error) throw new RecordError(error.path, `line ${error.line}, ${error.path}: ${error.message}`);
-  const whole = lines.flatMap(({ reading }) => (reading.kind === "dispatch" ? [reading.dispatch] : []));
-  const parts = lines.flatMap(({ reading }) => (reading.kind === "part" ? [reading.part] : []));
-  return [...whole, ...Array.from(assembleAll(parts), ({ dispatch }) => dispatch)];
 }

@@ -1,8 +1,8 @@
 import { byImportance, ruleByRule } from "@/lib/findings/findings";
 import { priceBook } from "@/lib/pricing/price-book";
-import { dispatchesIn } from "@/lib/sources/read-body";
 import { runTraffic } from "@/lib/synthetic/run";
 import { worldOf } from "@/lib/synthetic/scenarios";
+import { dispatchesIn } from "../support/reading";
 
 export const START_MS = Date.UTC(2026, 5, 1);
 export const ACME = { provider: "acme", model: "acme-4" };

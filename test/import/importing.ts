@@ -1,7 +1,8 @@
 import { FileImport } from "@/lib/import/file-import";
 import { combined, emptyReport } from "@/lib/import/report";
-import { NO_DEFAULTS, readBody } from "@/lib/sources/read-body";
+import { NO_DEFAULTS } from "@/lib/sources/read-body";
 import { splitRecords } from "@/lib/sources/split";
+import { readBody } from "../support/reading";
 
 /** What a server reads in one body, less the records that it has no use for. */
 export function readingsIn(text, defaults = {}) {

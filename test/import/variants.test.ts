@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
-import { dispatchesIn } from "@/lib/sources/read-body";
 import { RecordSplitter } from "@/lib/sources/splitter";
 import { capture } from "../support/captures";
+import { dispatchesIn } from "../support/reading";
 import * as samples from "../support/samples";
 import { importing, readingsIn } from "./importing";
 

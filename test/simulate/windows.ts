@@ -1,8 +1,8 @@
 import { priceBook } from "@/lib/pricing/price-book";
-import { entryOf } from "@/lib/simulate/record/entry";
+import { chargeOf } from "@/lib/simulate/record/entry";
 import { recorder } from "@/lib/simulate/record/recorder";
 import { windowOf } from "@/lib/simulate/window";
-import { dispatchesIn } from "@/lib/sources/read-body";
+import { dispatchesIn } from "../support/reading";
 
 export const START = Date.UTC(2026, 5, 1);
 
@@ -11,7 +11,10 @@ export function windowOver(records, { isSelected = (_) => true, prices = [] } = 
   const text = typeof records === "string" ? records : JSON.stringify(records);
   const book = priceBook(prices);
   const recording = recorder();
-  for (const dispatch of dispatchesIn(text, {}, START)) recording.add(entryOf(dispatch, book), isSelected(dispatch));
+  for (const dispatch of dispatchesIn(text, {}, START)) {
+    const attempts = dispatch.attempts.map((attempt) => ({ ...attempt, ...chargeOf(book.costOf(attempt)) }));
+    recording.add({ ...dispatch, attempts }, isSelected(dispatch));
+  }
   return windowOf(recording.finish(), book);
 }
 

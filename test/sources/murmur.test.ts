@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { dispatchesIn } from "@/lib/sources/read-body";
+import { dispatchesIn } from "../support/reading";
 import { jsonLines, linesOf, MURMUR_TRACE, murmurLine } from "../support/samples";
 
 const gateways = [{ artifact: "murmur/driver-anthropic", host: "api.anthropic.com" }];

@@ -1,8 +1,8 @@
 import { describe, expect, it } from "vitest";
 import { knownUsdOf } from "@/lib/pricing/cost";
 import { priceBook } from "@/lib/pricing/price-book";
-import { dispatchesIn } from "@/lib/sources/read-body";
 import { CAPTURES, capture } from "../support/captures";
+import { dispatchesIn } from "../support/reading";
 
 const book = priceBook([]);
 

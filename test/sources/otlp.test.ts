@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { dispatchesIn } from "@/lib/sources/read-body";
 import { capture, exportOf, oneByOne } from "../support/captures";
+import { dispatchesIn } from "../support/reading";
 import { jsonLines } from "../support/samples";
 
 const FAILED = { status: { code: 2, message: "503 busy" } };

@@ -1,5 +1,6 @@
 import { expect, it } from "vitest";
-import { dispatchesIn, NO_DEFAULTS, readBody } from "@/lib/sources/read-body";
+import { NO_DEFAULTS } from "@/lib/sources/read-body";
+import { dispatchesIn, readBody } from "../support/reading";
 import { receipt } from "../support/samples";
 
 const read = (record) => readBody([{ line: 1, value: record }], NO_DEFAULTS, 5000);

@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { dispatchesIn } from "@/lib/sources/read-body";
+import { dispatchesIn } from "../support/reading";
 import { jsonLines, RODER_EVENTS } from "../support/samples";
 
 const started = { InferenceStarted: { model: { provider: "openai", model: "gpt-5.5" } } };

@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { dispatchesIn } from "@/lib/sources/read-body";
+import { dispatchesIn } from "../support/reading";
 import { jsonLines, VAKYARTHA_LEDGER, VAKYARTHA_RECEIPTS, VAKYARTHA_SESSION } from "../support/samples";
 
 const attempt = (reason, settlement, fields = {}) => ({

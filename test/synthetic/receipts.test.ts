@@ -3,11 +3,12 @@ import { durationsOf } from "@/lib/ledger/durations";
 import { sumUsd } from "@/lib/ledger/money";
 import { knownUsdOf } from "@/lib/pricing/cost";
 import { priceBook } from "@/lib/pricing/price-book";
-import { dispatchesIn, NO_DEFAULTS, readBody } from "@/lib/sources/read-body";
+import { NO_DEFAULTS } from "@/lib/sources/read-body";
 import { splitRecords } from "@/lib/sources/split";
 import { demoRecords } from "@/lib/synthetic/demo";
 import { runTraffic } from "@/lib/synthetic/run";
 import { SCENARIOS, SECONDARY, worldOf } from "@/lib/synthetic/scenarios";
+import { dispatchesIn, readBody } from "../support/reading";
 
 const sum = (values) => values.reduce((total, value) => total + value, 0);
 

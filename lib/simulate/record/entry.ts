@@ -1,7 +1,6 @@
 import Big from "big.js";
 import type { Attempt, Dispatch } from "@/lib/ledger/dispatch";
 import { type Cost, knownUsdOf } from "@/lib/pricing/cost";
-import type { PriceBook } from "@/lib/pricing/price-book";
 import type { Answer } from "./types";
 
 export type Charge = Pick<Answer, "cost" | "costIsWhole">;
@@ -20,9 +19,4 @@ export function chargeOf(cost: Cost): Charge {
     cost: known === null ? null : new Big(known).times(1e12).toNumber(),
     costIsWhole: cost.billing === "priced" || cost.billing === "released",
   };
-}
-
-/** For a dispatch that does not come from the database, where its costs would already be. */
-export function entryOf(dispatch: Dispatch, book: PriceBook): Entry {
-  return { ...dispatch, attempts: dispatch.attempts.map((each) => ({ ...each, ...chargeOf(book.costOf(each)) })) };
 }
