@@ -5,8 +5,8 @@ import { errorCodeOf, rootCause } from "@/lib/db/errors";
 import { lockProject } from "@/lib/db/locks";
 import { BACKED_UP_TABLES } from "@/lib/db/project-tables";
 import { ensureProject, NO_PROJECT, projectIdOf } from "@/lib/db/projects";
-import { keys, projects } from "@/lib/db/schema";
-import { refreshStatistics } from "@/lib/db/statistics";
+import { attempts, keys, projects } from "@/lib/db/schema";
+import { beforeAddingAttempts, refreshStatistics } from "@/lib/db/statistics";
 import { refuseNewer, SCHEMA_VERSION, storedVersion } from "@/lib/db/version";
 import { write } from "@/lib/db/write";
 import { LegworkError } from "@/lib/errors";
@@ -117,6 +117,7 @@ async function insertRows(tx: Database, project: Restoring, page: { table: strin
     given.map(({ name }) => sql.identifier(name)),
     sql`, `,
   );
+  if (table === attempts) await beforeAddingAttempts(tx);
   const { count } = await tx.execute(sql`
     insert into ${table} (project_id, ${columns})
     select ${project.id}::int, ${columns} from jsonb_populate_recordset(null::${table}, ${page.rows}::text::jsonb)`);

@@ -22,6 +22,20 @@ export async function noteGrowth(db: Database, projectId: number, records: numbe
   await refreshStatistics(db);
 }
 
+/** Fewer rows than this cost little however they are looked up. */
+export const FEW_ROWS = 1000;
+
+/**
+ * For a transaction that has added dispatches and is about to add their attempts. A planner that last found the table
+ * empty checks the foreign key by any index, and so reads the whole project for each attempt. Only this transaction can
+ * see its own rows, and the lock that it takes keeps autovacuum from finding the table empty again.
+ */
+export async function beforeAddingAttempts(tx: Database): Promise<void> {
+  const [thoughtSmall] = await tx.execute(sql`
+    select from pg_class where oid = 'dispatches'::regclass and reltuples < ${FEW_ROWS}::int`);
+  if (thoughtSmall) await tx.execute(sql`analyze (skip_locked) dispatches (project_id, id)`);
+}
+
 /** The columns that rows are joined and looked up by. The rest would take three times as long, and can wait. */
 const KEY_COLUMNS = sql`
   dispatches (project_id, id, group_key, session_id, started_at),

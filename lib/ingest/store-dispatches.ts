@@ -3,6 +3,7 @@ import { toAttemptRow } from "@/lib/db/attempt-rows";
 import { insertAll, insertNew, isAnyOf, slices } from "@/lib/db/bulk";
 import { ranksOf } from "@/lib/db/dispatch-ranks";
 import { attempts, dispatches } from "@/lib/db/schema";
+import { beforeAddingAttempts, FEW_ROWS } from "@/lib/db/statistics";
 import type { Dispatch } from "@/lib/ledger/dispatch";
 import { noteAdded } from "@/lib/rollups/changes";
 import type { ReadLine } from "@/lib/sources/read-body";
@@ -52,6 +53,7 @@ async function insertSlice(batch: Batch, given: readonly NewDispatch[]): Promise
 
   const added = rows.filter(({ id }) => ids.has(id));
   const attemptRows = added.flatMap((row) => row.attempts);
+  if (attemptRows.length >= FEW_ROWS) await beforeAddingAttempts(tx);
   if (attemptRows.length > 0) await tx.execute(insertAll(attempts, attemptRows));
   await noteAdded(tx, projectId, added);
   return [...ids];
