@@ -53,7 +53,7 @@ export async function serve(installation: Installation, options: ServeOptions): 
     await loadDemo(servedDatabase());
   }
   const app = await startWebApp(installation, listening.server);
-  listening.answerWith(frontDoor(app, { dev: installation.dev, proxies, readsFirst: Boolean(databaseUrl) }));
+  listening.answerWith(frontDoor(app, { dev: installation.dev, proxies }));
   console.log(welcome(listening.url, database.description, options.demo));
 }
 

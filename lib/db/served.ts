@@ -1,3 +1,4 @@
+import { noteOneConnection } from "@/lib/right-of-way";
 import { serveFrom } from "./database";
 import { connectTo, type DatabaseLocation, type OpenDatabase, openDatabase } from "./open";
 import { watchReplica } from "./replica";
@@ -11,6 +12,7 @@ export async function serveDatabases(
 ): Promise<Omit<OpenDatabase, "client">> {
   const opened = await openDatabase(location, migrationsFolder);
   serveFrom(opened.client);
+  noteOneConnection(opened.client.options.max === 1);
   if (!("url" in location)) return opened;
 
   const primary = watchForSilence(opened, () => connectTo(location.url, "DATABASE_URL"), serveFrom);

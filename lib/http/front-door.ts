@@ -23,12 +23,10 @@ export interface DoorSettings {
   dev: boolean;
   /** How many proxies stand between callers and this server. */
   proxies: number;
-  /** Off for the embedded database, where a read may be waiting for the connection that the work it holds back has. */
-  readsFirst: boolean;
 }
 
 /** What every request passes through before the web app: headers, the log, admission, and the gate on pages. */
-export function frontDoor(app: RequestListener, { dev, proxies, readsFirst }: DoorSettings): RequestListener {
+export function frontDoor(app: RequestListener, { dev, proxies }: DoorSettings): RequestListener {
   const inFlight = new Set<ServerResponse>();
 
   function isFull(): boolean {
@@ -53,7 +51,7 @@ export function frontDoor(app: RequestListener, { dev, proxies, readsFirst }: Do
   return (incoming, response) => {
     inFlight.add(response);
     response.once("close", () => inFlight.delete(response));
-    if (readsFirst && incoming.method === "GET") response.once("close", goFirst());
+    if (incoming.method === "GET") response.once("close", goFirst());
     logWhenDone(incoming, response, noteAddress(incoming, proxies));
     dropUnfinishedBody(incoming, response);
     setSecurityHeaders(incoming, response, dev);

@@ -3,6 +3,7 @@ import { ensureProject } from "@/lib/db/projects";
 import { noteGrowth } from "@/lib/db/statistics";
 import { writeProject } from "@/lib/db/write";
 import { pricerFor } from "@/lib/prices/pricer";
+import { afterReads } from "@/lib/right-of-way";
 import { emptyBody, type ReadLine, readInto } from "@/lib/sources/read-body";
 import type { Defaults, Reading } from "@/lib/sources/source";
 import type { Piece } from "@/lib/sources/split";
@@ -31,7 +32,7 @@ export async function ingest(
   const body = emptyBody();
   await eachInTurns(readInto(body, pieces, defaults, receivedAt), recordMeter(onGrowth));
   const projectId = await ensureProject(db, project);
-  const reply = await writeProject(db, projectId, "shared", async (tx) => {
+  async function store(tx: Database): Promise<IngestReply> {
     const batch = { tx, projectId, receivedAt, pricer: await pricerFor(tx, projectId) };
     const parts = await storeParts(batch, ofKind(body.lines, "part"));
     const receipts = await storeReceipts(batch, ofKind(body.lines, "dispatch"));
@@ -41,7 +42,8 @@ export async function ingest(
     const account = accountFor(body, new Map<ReadLine, Verdict>([...parts, ...receipts, ...events]));
     await logNotes(batch, account, defaults);
     return { ...account, errors: account.errors.slice(0, MAX_NOTES), warnings: account.warnings.slice(0, MAX_NOTES) };
-  });
+  }
+  const reply = await afterReads(() => writeProject(db, projectId, "shared", store));
   await noteGrowth(db, projectId, reply.accepted);
   return reply;
 }

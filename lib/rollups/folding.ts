@@ -5,6 +5,7 @@ import { isLegworkError } from "@/lib/errors";
 import { holdingMuch } from "@/lib/heap";
 import { log } from "@/lib/log";
 import { startRepeating } from "@/lib/repeat";
+import { afterReads } from "@/lib/right-of-way";
 import { FOLD_BYTES, fold } from "./fold";
 
 const IDLE_REST_MS = 500;
@@ -29,7 +30,7 @@ export function startFolding(): () => Promise<void> {
 
     let taken = 0;
     for (const { project_id, bytes } of due) {
-      const folding = () => fold(db, project_id).catch(logged);
+      const folding = () => afterReads(() => fold(db, project_id)).catch(logged);
       if (!stopping.aborted) taken += await (bytes > LARGE_BYTES ? holdingMuch(folding) : folding());
     }
     if (taken === 0) return IDLE_REST_MS;

@@ -1,11 +1,10 @@
 import { sql } from "drizzle-orm";
 import { expect, it } from "vitest";
 import { ingest } from "@/lib/ingest/ingest";
+import { NO_DEFAULTS } from "@/lib/sources/read-body";
 import { splitRecords } from "@/lib/sources/split";
 import { onEachDatabase } from "../support/api";
 import { receipt } from "../support/samples";
-
-const DEFAULTS = { sessionId: null, runtime: null, tags: {} };
 
 const receipts = (count) => Array.from({ length: count }, (_, index) => receipt(`d${index}`));
 
@@ -16,7 +15,7 @@ onEachDatabase((api) => {
     await api.sql`analyze dispatches`;
 
     const [{ read }] = await api.db.transaction(async (tx) => {
-      await ingest(tx, api.project, splitRecords(JSON.stringify(receipts(3000))), DEFAULTS);
+      await ingest(tx, api.project, splitRecords(JSON.stringify(receipts(3000))), NO_DEFAULTS);
       return tx.execute(sql`
         select sum(pg_stat_get_xact_tuples_returned(indexrelid))::float8 as read
         from pg_index where indrelid = 'dispatches'::regclass`);
