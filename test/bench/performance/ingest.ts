@@ -112,6 +112,11 @@ export async function measureGrowth(large, emptySite, print) {
   });
 }
 
+/** Receipts a second into the large database, as the machine is now. It adds to it. */
+export function topRateOf(large) {
+  return load(large, [...lineBodies(sample(large, 500))]);
+}
+
 export async function measureDisk(site, print) {
   const bytesIn = async (...tables) => {
     const [{ bytes }] = await site.query(

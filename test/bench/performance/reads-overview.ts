@@ -1,5 +1,6 @@
 import { deepStrictEqual } from "node:assert";
 import { setTimeout as sleep } from "node:timers/promises";
+import { topRateOf } from "./ingest";
 import { LEGS } from "./legs";
 import { percentile, rounded } from "./printer";
 import { mediansMs, pathOf, screenRange, timed, totalMs } from "./reads-timing";
@@ -76,7 +77,7 @@ export async function measureOverview({ small, large, print, ...range }) {
 }
 
 /** It adds to the large database. */
-export async function measureUnderIngest({ large, topRate, whileIngesting, print, ...range }) {
+export async function measureUnderIngest({ large, whileIngesting, print, ...range }) {
   async function p95Ms() {
     const times = [];
     for (
@@ -89,6 +90,8 @@ export async function measureUnderIngest({ large, topRate, whileIngesting, print
     return percentile(times, 0.95);
   }
 
+  const topRate = await topRateOf(large);
+  await large.settle();
   const idleMs = await p95Ms();
   const { result, rate } = await whileIngesting(large, { rate: topRate / 2, maxSeconds: 3 * WATCH.seconds }, p95Ms);
   await large.rollupsCurrent();

@@ -44,7 +44,7 @@ async function loadedSite(size) {
   const rate = await load(site, lineBodies(traffic({ dispatches: size, ...range, seed: 1 })));
   await site.settle();
   print.figure(`Loading ${rounded(size)} dispatches, made on the way`, { value: rate, unit: "/s" });
-  return { ...site, ...range, dispatches: size, rate };
+  return { ...site, ...range, dispatches: size };
 }
 
 /** Runs `work` while new receipts arrive at `rate` a second, for `maxSeconds` at most. Gives `{ result, rate }`. */
@@ -86,7 +86,7 @@ async function measure() {
     await measureDisk(large, print);
     if (wanted("reads")) {
       const small = await loadedSite(Math.round(dispatches / 10));
-      await measureReads({ database, small, large, ...range, topRate: large.rate, whileIngesting, print });
+      await measureReads({ database, small, large, ...range, whileIngesting, print });
     }
     if (wanted("growth")) {
       print.heading("Ingest as the tables grow");
