@@ -8,12 +8,17 @@ import type { Scope } from "./scope";
 import { attemptTotalsBy } from "./totals";
 import { totalsFrom } from "./totals-from";
 
+/** The cache's figures read most attempts, and take as long as the rest together. Two connections leave the pool room. */
 export async function spend(db: Database, scope: Scope): Promise<SpendReply> {
+  const [costs, cache] = await Promise.all([costsOf(db, scope), cacheSavings(db, scope)]);
+  return { ...costs, cache };
+}
+
+async function costsOf(db: Database, scope: Scope): Promise<Omit<SpendReply, "cache">> {
   return {
     retries: await retryCost(db, scope),
     fallbacks: await fallbackCost(db, scope),
     unknown: await unknownSpend(db, scope),
-    cache: await cacheSavings(db, scope),
   };
 }
 
