@@ -1,6 +1,6 @@
-import { useRouter } from "next/navigation";
 import { dispatchPath } from "@/components/shell/screens";
 import { useShortcut } from "@/components/shell/shortcuts";
+import { useNavigate } from "@/components/view/use-navigate";
 import { useView } from "@/components/view/use-view";
 import type { DispatchPages } from "./use-dispatch-pages";
 import { useListState } from "./use-list-state";
@@ -9,7 +9,7 @@ import { useListState } from "./use-list-state";
 export function useRowKeys({ rows, hasMore, loadingMore, loadMore }: DispatchPages): void {
   const [{ open }, setList] = useListState();
   const { href } = useView();
-  const router = useRouter();
+  const navigate = useNavigate();
 
   function move(step: number, { key }: KeyboardEvent) {
     const current = focusedRow() ?? open;
@@ -28,8 +28,7 @@ export function useRowKeys({ rows, hasMore, loadingMore, loadMore }: DispatchPag
   useShortcut("open", ({ target }) => {
     const onOpenRow = target instanceof HTMLAnchorElement && focusedRow() === open;
     if (open === null || !onOpenRow) return false;
-    // Changes to the URL are throttled, and one that was written later would cancel the navigation.
-    void setList({ open }).then(() => router.push(href(dispatchPath(open))));
+    navigate(href(dispatchPath(open)));
   });
   useShortcut("close", () => {
     if (open === null) return false;

@@ -1,20 +1,20 @@
-import { useRouter } from "next/navigation";
 import useSWRMutation from "swr/mutation";
 import { apiUrl, requestJson } from "@/components/api/request";
 import { projectHref } from "@/components/shell/screens";
 import { Button } from "@/components/ui/button";
+import { useNavigate } from "@/components/view/use-navigate";
 import { hasData, useProjects } from "@/components/view/use-projects";
 import { DEMO_PROJECT } from "@/lib/wire/project";
 
 export function DemoCard() {
-  const router = useRouter();
+  const navigate = useNavigate();
   const projects = useProjects({ revalidateOnMount: false });
   const loaded = projects.data?.rows.some((project) => project.name === DEMO_PROJECT && hasData(project));
 
   async function open(url: string) {
     if (!loaded) await requestJson(url, { method: "POST" });
     await projects.mutate();
-    router.push(projectHref(DEMO_PROJECT));
+    navigate(projectHref(DEMO_PROJECT));
   }
 
   const { trigger, isMutating, error } = useSWRMutation<void, Error, string>(apiUrl("demo"), open);

@@ -1,11 +1,11 @@
 import clsx from "clsx";
-import { useRouter } from "next/navigation";
 import type { ReactNode } from "react";
 import { HatchPattern } from "@/components/charts/hatch-pattern";
 import { useWidth } from "@/components/charts/use-width";
 import { LegName } from "@/components/ledger/leg-name";
 import { TONES } from "@/components/ledger/tones";
 import { onLeg } from "@/components/view/leg-filter";
+import { useNavigate } from "@/components/view/use-navigate";
 import { useView } from "@/components/view/use-view";
 import { formatCount } from "@/lib/format/numbers";
 import { legName } from "@/lib/ledger/leg";
@@ -20,7 +20,7 @@ const THINNEST_PX = 1.5;
 /** The table under it has the same figures and links, for the keyboard and for screen readers. */
 export function FlowChart({ rows }: { rows: FallbackRow[] }) {
   const { dispatchesHref } = useView();
-  const router = useRouter();
+  const navigate = useNavigate();
   const [widthPx, measured] = useWidth();
   const { origins, targets, endings, ribbons, heightPx } = flowOf(rows);
   const [middle, right] = [widthPx * 0.46, widthPx - NODE_PX];
@@ -41,7 +41,7 @@ export function FlowChart({ rows }: { rows: FallbackRow[] }) {
               d={ribbon.settlement ? pathOf(ribbon, middle + NODE_PX, right) : pathOf(ribbon, NODE_PX, middle)}
               fill={TONES[ribbon.settlement ?? "cancelled"].fill}
               className={clsx("cursor-pointer hover:opacity-70", ribbon.settlement !== "unknown" && "opacity-35")}
-              onClick={() => router.push(dispatchesHref({ ...onLeg(ribbon.to), ...FELL_BACK }))}
+              onClick={() => navigate(dispatchesHref({ ...onLeg(ribbon.to), ...FELL_BACK }))}
             >
               <title>{titleOf(ribbon)}</title>
             </path>

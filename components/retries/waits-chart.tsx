@@ -1,9 +1,9 @@
-import { useRouter } from "next/navigation";
 import { CartesianGrid, ReferenceLine, Scatter, ScatterChart, Tooltip, XAxis, YAxis, ZAxis } from "recharts";
 import { AXIS, GRID } from "@/components/charts/axis";
 import { ChartTip } from "@/components/charts/chart-tip";
 import { TONES } from "@/components/ledger/tones";
 import { SEQUEL_LABELS } from "@/components/view/facets";
+import { useNavigate } from "@/components/view/use-navigate";
 import { useView } from "@/components/view/use-view";
 import { formatCount, formatDuration } from "@/lib/format/numbers";
 import type { WaitRow } from "@/lib/wire/retries";
@@ -22,7 +22,7 @@ function placeOf(ms: number): number {
 
 export function WaitsChart({ rows }: { rows: WaitRow[] }) {
   const { dispatchesHref } = useView();
-  const router = useRouter();
+  const navigate = useNavigate();
   const longestMs = Math.max(1, ...rows.flatMap((row) => [row.requested_ms, row.actual_ms]));
   const endMs = TICKS_MS.find((ms) => ms >= longestMs) ?? longestMs;
   const end = placeOf(endMs);
@@ -79,7 +79,7 @@ export function WaitsChart({ rows }: { rows: WaitRow[] }) {
             shape={shape}
             cursor="pointer"
             isAnimationActive={false}
-            onClick={() => router.push(dispatchesHref({ wait: [sequel] }))}
+            onClick={() => navigate(dispatchesHref({ wait: [sequel] }))}
           />
         ))}
       </ScatterChart>

@@ -1,4 +1,3 @@
-import { useRouter } from "next/navigation";
 import { useState } from "react";
 import { apiUrl, postJson } from "@/components/api/request";
 import { useAction } from "@/components/api/use-action";
@@ -8,6 +7,7 @@ import { Button } from "@/components/ui/button";
 import { type Column, DataTable, FIGURE_COLUMN, NAME_COLUMN } from "@/components/ui/data-table";
 import { Panel } from "@/components/ui/panel";
 import { RowLink } from "@/components/ui/row-link";
+import { useNavigate } from "@/components/view/use-navigate";
 import { useProjects } from "@/components/view/use-projects";
 import { useView } from "@/components/view/use-view";
 import { DEMO_PROJECT, PROJECT_NAME, PROJECT_NAME_RULE, type ProjectReply } from "@/lib/wire/project";
@@ -58,7 +58,7 @@ function ProjectName({ name }: { name: string }) {
 
 /** A new project is empty, so it opens on the ways to add data. */
 function NewProject() {
-  const router = useRouter();
+  const navigate = useNavigate();
   const [name, setName] = useState("");
   const projects = useProjects({ revalidateOnMount: false });
   const { submit, working, problem, forget } = useAction(async () => {
@@ -66,7 +66,7 @@ function NewProject() {
     if (!PROJECT_NAME.test(project)) throw new Error(`A name has ${PROJECT_NAME_RULE}.`);
     await postJson(apiUrl("projects"), { name: project });
     await projects.mutate();
-    router.push(`/import?${new URLSearchParams({ project })}`);
+    navigate(`/import?${new URLSearchParams({ project })}`);
   });
 
   return (

@@ -1,18 +1,18 @@
 import { Command } from "cmdk";
 import { Search } from "lucide-react";
-import { useRouter } from "next/navigation";
 import { useState } from "react";
 import { Button } from "@/components/ui/button";
 import { CommandBox } from "@/components/ui/command-box";
 import { Modal } from "@/components/ui/modal";
 import { namedChoice, RANGE_NAMES, RANGES } from "@/components/view/range";
+import { useNavigate } from "@/components/view/use-navigate";
 import { useView } from "@/components/view/use-view";
 import { dispatchPath, projectHref, SCREENS } from "./screens";
 import { useShortcut } from "./shortcuts";
 
 export function CommandMenu() {
   const { projects, href, change, dispatchesHref } = useView();
-  const router = useRouter();
+  const navigate = useNavigate();
   /** Null while the menu is closed. */
   const [search, setSearch] = useState<string | null>(null);
   useShortcut("commands", () => setSearch(search === null ? "" : null));
@@ -39,18 +39,18 @@ export function CommandMenu() {
         <Modal title="Commands" onClose={() => setSearch(null)}>
           <CommandBox placeholder="Go to a screen, a project or a dispatch id" value={search} onValueChange={setSearch}>
             <Command.Group heading="Screens">
-              {SCREENS.map(({ label, path }) => item(label, () => router.push(href(path))))}
+              {SCREENS.map(({ label, path }) => item(label, () => navigate(href(path))))}
             </Command.Group>
             <Command.Group heading="Projects">
-              {projects.map(({ name }) => item(name, () => router.push(projectHref(name)), `project ${name}`))}
+              {projects.map(({ name }) => item(name, () => navigate(projectHref(name)), `project ${name}`))}
             </Command.Group>
             <Command.Group heading="Time range">
               {RANGE_NAMES.map((name) => item(RANGES[name].label, () => change(namedChoice(name))))}
             </Command.Group>
             {text && (
               <Command.Group heading="Find" forceMount>
-                {item(`Open the dispatch “${text}”`, () => router.push(href(dispatchPath(text))), "#")}
-                {item(`Errors that contain “${text}”`, () => router.push(dispatchesHref({ q: [text] })), "##")}
+                {item(`Open the dispatch “${text}”`, () => navigate(href(dispatchPath(text))), "#")}
+                {item(`Errors that contain “${text}”`, () => navigate(dispatchesHref({ q: [text] })), "##")}
               </Command.Group>
             )}
           </CommandBox>

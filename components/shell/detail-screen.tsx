@@ -1,8 +1,9 @@
 import { ChevronRight } from "lucide-react";
 import Link from "next/link";
-import { useRouter } from "next/navigation";
+import { useQueryState } from "nuqs";
 import type { ReactNode } from "react";
 import { Loaded, type Request } from "@/components/ui/loaded";
+import { useNavigate } from "@/components/view/use-navigate";
 import { useProjects } from "@/components/view/use-projects";
 import { useView } from "@/components/view/use-view";
 import { useShortcut } from "./shortcuts";
@@ -22,13 +23,14 @@ interface Props<Data> {
 /** The page of one thing, under a trail back to its list. */
 export function DetailScreen<Data>({ list, id, what, request, action, children }: Props<Data>) {
   const { href, ready } = useView();
-  const router = useRouter();
+  const navigate = useNavigate();
+  const [sheet] = useQueryState("open");
   // The request waits for its project to be known, so until then a failure is the projects'.
   const { error, mutate } = useProjects({ revalidateOnMount: false });
   useShortcut("close", () => {
     // An open sheet takes the key first.
-    if (new URLSearchParams(location.search).has("open")) return false;
-    router.push(href(list.path));
+    if (sheet !== null) return false;
+    navigate(href(list.path));
   });
   return (
     <>

@@ -1,8 +1,8 @@
 import { ChevronsUpDown } from "lucide-react";
-import { useRouter } from "next/navigation";
 import { Badge } from "@/components/ui/badge";
 import { Menu } from "@/components/ui/menu";
 import { MenuCheck } from "@/components/ui/menu-check";
+import { useNavigate } from "@/components/view/use-navigate";
 import { useView } from "@/components/view/use-view";
 import { DEFAULT_PROJECT, DEMO_PROJECT } from "@/lib/wire/project";
 import { Logo } from "./logo";
@@ -10,7 +10,7 @@ import { projectHref } from "./screens";
 
 export function ProjectSwitch() {
   const { project, projects, ready } = useView();
-  const router = useRouter();
+  const navigate = useNavigate();
   const names = new Set([DEFAULT_PROJECT, ...projects.map(({ name }) => name), project.name]);
   const shown = ready ? project.name : "Legwork";
   return (
@@ -27,7 +27,7 @@ export function ProjectSwitch() {
       }
     >
       {[...names].map((name) => (
-        <MenuCheck key={name} checked={name === project.name} onSelect={() => router.push(projectHref(name))}>
+        <MenuCheck key={name} checked={name === project.name} onSelect={() => navigate(projectHref(name))}>
           <span className="truncate">{name}</span>
           {name === DEMO_PROJECT && <Badge>synthetic</Badge>}
         </MenuCheck>

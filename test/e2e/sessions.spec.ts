@@ -69,6 +69,16 @@ test("a dispatch leads to its session, whose bar and row lead back", async ({ pa
   await expect(panelRows(page, "Session list")).toHaveCount(1);
 });
 
+test("Esc closes the sheet and then leaves, however far the URL lags behind the keys", async ({ page, project }) => {
+  await project.send([step(0)]);
+  await project.open("/dispatches/step-0");
+  await fact(page, "Session").getByRole("link").click();
+  await expect(panelRows(page, "Dispatches in view")).toHaveCount(1);
+  await page.route("**/sessions?*", (route) => setTimeout(() => route.continue(), 300));
+  for (const key of ["j", "Enter", "Escape", "Enter", "Escape", "Escape"]) await page.keyboard.press(key);
+  await expect(panelRows(page, "Session list")).toHaveCount(1);
+});
+
 test("in live mode a new session is counted, and the rows stay until asked", async ({ page, project }) => {
   await project.send([step(0, { session_id: "old", started_at: minutesAgo(10) })]);
   await project.open("/sessions?live=true");
