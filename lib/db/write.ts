@@ -45,8 +45,8 @@ export async function writeProject<Result>(
 
   if (mode === "alone") return write(db, (tx) => lockProject(tx, projectId).then(() => checked(tx)));
   // Writers wait here and not in Postgres, where they would hold every connection and stall the other projects too.
-  const giveUpAt = Date.now() + PATIENCE_MS;
-  for (let waitMs = 5; Date.now() < giveUpAt; waitMs = Math.min(2 * waitMs, LONGEST_WAIT_MS)) {
+  const giveUpAt = performance.now() + PATIENCE_MS;
+  for (let waitMs = 5; performance.now() < giveUpAt; waitMs = Math.min(2 * waitMs, LONGEST_WAIT_MS)) {
     const done = await write(db, async (tx) =>
       (await tryShareProject(tx, projectId)) ? { result: await checked(tx) } : null,
     );

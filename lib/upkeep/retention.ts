@@ -17,12 +17,12 @@ export async function setRetention(db: Database, projectId: number, days: number
 }
 
 /** Deletes what is older than its project's retention. */
-export async function applyRetention(db: Database, signal: AbortSignal): Promise<void> {
+export async function applyRetention(db: Database, signal: AbortSignal, nowMs = Date.now()): Promise<void> {
   const limited = and(isNotNull(projects.retentionDays), isNotNull(projects.name));
   // In a new order each time, so that one project's backlog cannot keep the others waiting.
   for (const { id, retentionDays } of await db.select().from(projects).where(limited).orderBy(sql`random()`)) {
     if (retentionDays === null) continue;
-    const cutoff = sql`${new Date(Date.now() - retentionDays * DAY_MS).toISOString()}::timestamptz`;
+    const cutoff = sql`${new Date(nowMs - retentionDays * DAY_MS).toISOString()}::timestamptz`;
     const step = (tx: Database) => expireBatch(tx, id, cutoff, retentionDays);
     // Taking the lock holds up ingest, so first see whether there is any call for it.
     const rows = await untilDone(

@@ -1,5 +1,5 @@
 import fc from "fast-check";
-import { expect, it, vi } from "vitest";
+import { expect, it } from "vitest";
 import { projectIdOf } from "@/lib/db/projects";
 import { fold } from "@/lib/rollups/fold";
 import { startFolding } from "@/lib/rollups/folding";
@@ -91,8 +91,7 @@ onEachDatabase((api) => {
 
   async function expire(beforeMs) {
     await api.ok("PATCH", `projects/${api.project}`, { retention_days: 1 });
-    const clock = vi.spyOn(Date, "now").mockReturnValueOnce(beforeMs + DAY_MS);
-    await applyRetention(api.db, new AbortController().signal).finally(() => clock.mockRestore());
+    await applyRetention(api.db, new AbortController().signal, beforeMs + DAY_MS);
     await api.ok("PATCH", `projects/${api.project}`, { retention_days: null });
   }
 

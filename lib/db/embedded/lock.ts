@@ -18,7 +18,7 @@ const PATIENCE_MS = 3000;
  */
 export async function lockWorkingDirectory(): Promise<boolean> {
   await mkdir(FOLDER, { recursive: true });
-  const giveUpAt = Date.now() + PATIENCE_MS;
+  const giveUpAt = performance.now() + PATIENCE_MS;
   do {
     const own = `${FOLDER}/${randomBytes(8).toString("hex")}`;
     const server = createServer((socket) => socket.destroy()).listen(own);
@@ -31,7 +31,7 @@ export async function lockWorkingDirectory(): Promise<boolean> {
     }
     server.close();
     await sleep(randomInt(50, 300));
-  } while (Date.now() < giveUpAt);
+  } while (performance.now() < giveUpAt);
   return false;
 }
 
