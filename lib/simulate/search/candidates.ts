@@ -61,7 +61,7 @@ export function labelOf(policy: Policy, start: Policy): string {
     endurance &&
       !isSame(endurance, start.endurance) &&
       `${endurance.passes} more passes from ${seconds(endurance.initial_ms)}`,
-    deadlineMs !== null && deadlineMs !== start.deadline_ms && `within ${seconds(deadlineMs)}`,
+    deadlineMs !== start.deadline_ms && (deadlineMs === null ? "no deadline" : `within ${seconds(deadlineMs)}`),
     !isSame(retry_on, start.retry_on) && `also on ${retry_on.statuses.at(-1)}`,
     retry_after.mode !== start.retry_after.mode && "obeying Retry-After",
   ];

@@ -43,10 +43,11 @@ const LONGEST_WAIT: Knob = {
   keysFor: (max_ms) => ({ backoff: { max_ms }, retry_after: { max_ms } }),
 };
 
+/** Having none is a value too, or a deadline that cost nothing beside short waits would stay to cut longer ones off. */
 const DEADLINE: Knob = {
-  values: [15_000, 30_000, 60_000, 120_000],
-  valueIn: (policy) => policy.deadline_ms,
-  keysFor: (deadline_ms) => ({ deadline_ms }),
+  values: [15_000, 30_000, 60_000, 120_000, Infinity],
+  valueIn: (policy) => policy.deadline_ms ?? Infinity,
+  keysFor: (ms) => ({ deadline_ms: Number.isFinite(ms) ? ms : null }),
 };
 
 const PASSES: Knob = {
