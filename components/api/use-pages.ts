@@ -1,4 +1,4 @@
-import { useMemo, useState } from "react";
+import { useEffect, useEffectEvent, useMemo, useState } from "react";
 import useSWRInfinite from "swr/infinite";
 import { useView } from "@/components/view/use-view";
 import { writeView } from "@/components/view/view";
@@ -25,10 +25,14 @@ export function usePages<Row>(path: string, own: FilterInput) {
 
   const request = useSWRInfinite<Page<Row>, Error>(pageUrl, requestJson, {
     revalidateFirstPage: false,
-    revalidateOnMount: true,
+    revalidateIfStale: false,
     revalidateOnReconnect: false,
   });
   const { data, size, setSize, mutate } = request;
+  // Rows kept from an earlier visit are always read again. `revalidateOnMount` would settle for a read that is under way
+  // or just done, which may be from before a deletion.
+  const readKeptRowsAgain = useEffectEvent(() => void (data && mutate()));
+  useEffect(() => readKeptRowsAgain(), []);
   const rows = useMemo(() => data?.flatMap((page) => page.rows) ?? [], [data]);
 
   return {

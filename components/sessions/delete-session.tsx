@@ -1,5 +1,6 @@
 import { Trash2 } from "lucide-react";
 import { useRouter } from "next/navigation";
+import { useSWRConfig } from "swr";
 import { apiUrl, requestJson } from "@/components/api/request";
 import { Button } from "@/components/ui/button";
 import { ModalForm } from "@/components/ui/modal-form";
@@ -11,11 +12,15 @@ import type { SessionReply } from "@/lib/wire/session";
 export function DeleteSession({ session: { id, totals } }: { session: SessionReply }) {
   const { project, href } = useView();
   const router = useRouter();
+  const { mutate } = useSWRConfig();
 
   async function remove(close: () => void) {
-    await requestJson(apiUrl(`sessions/${encodeURIComponent(id)}`, { project: project.name }), { method: "DELETE" });
+    const url = apiUrl(`sessions/${encodeURIComponent(id)}`, { project: project.name });
+    await requestJson(url, { method: "DELETE" });
     close();
     router.replace(href("/sessions"));
+    // The session itself, still on screen, would only come back as not found.
+    mutate((key) => !String(key).startsWith(url));
   }
 
   const trigger = (

@@ -79,6 +79,25 @@ test("Esc closes the sheet and then leaves, however far the URL lags behind the 
   await expect(panelRows(page, "Session list")).toHaveCount(1);
 });
 
+test("a list is read again on the way back, though an older read is still under way", async ({ page, project }) => {
+  await project.send([step(0)]);
+  await project.open("/sessions");
+  const rows = panelRows(page, "Session list");
+  async function leaveAndReturn(meanwhile) {
+    await rows.getByRole("rowheader").getByRole("link").click();
+    await expect(panelRows(page, "Dispatches in view")).toHaveCount(1);
+    await meanwhile();
+    await page.goBack();
+  }
+
+  const isList = (url) => url.pathname === "/api/v1/sessions" && url.searchParams.has("order");
+  const unanswered = [];
+  await leaveAndReturn(() => page.route(isList, (route) => unanswered.push(route), { times: 1 }));
+  await expect.poll(() => unanswered).toHaveLength(1);
+  await leaveAndReturn(() => project.send([step(0, { id: "late", session_id: "late" })]));
+  await expect(rows).toHaveCount(2);
+});
+
 test("in live mode a new session is counted, and the rows stay until asked", async ({ page, project }) => {
   await project.send([step(0, { session_id: "old", started_at: minutesAgo(10) })]);
   await project.open("/sessions?live=true");
