@@ -72,11 +72,12 @@ test("a new project's name is checked, and it opens on the ways to add data", as
   await expect(page.getByRole("region", { name: "Projects" }).getByRole("alert")).toContainText(project.name);
   expect(troubles.splice(0)).toEqual([expect.stringContaining("409")]);
 
-  await name.fill("night shift");
+  const fresh = `night shift ${project.name}`;
+  await name.fill(fresh);
   await name.press("Enter");
-  await expect(page.getByRole("button", { name: "Project: night shift" })).toBeVisible();
+  await expect(page.getByRole("button", { name: `Project: ${fresh}` })).toBeVisible();
   await expect(page.getByText("Drop files here")).toBeVisible();
-  expect(await projectNames(page.request)).toContain("night shift");
+  expect(await projectNames(page.request)).toContain(fresh);
 });
 
 test("with no password there is no login, and Settings says that keys are not asked for", async ({ page }) => {
