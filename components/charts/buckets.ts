@@ -1,5 +1,6 @@
 import { formatClock, formatDay, formatSpan } from "@/components/format/times";
-import { DAY_MS, HOUR_MS, MINUTE_MS, type Period } from "@/components/view/range";
+import type { Period } from "@/components/view/range";
+import { DAY_MS, HOUR_MS, MINUTE_MS } from "@/lib/time-units";
 import type { SeriesBucket, SeriesRow } from "@/lib/wire/totals";
 
 const BUCKET_MS: Record<SeriesBucket, number> = {

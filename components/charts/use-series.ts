@@ -1,6 +1,6 @@
 import { useApi } from "@/components/api/use-api";
-import { DAY_MS } from "@/components/view/range";
 import { useView } from "@/components/view/use-view";
+import { DAY_MS } from "@/lib/time-units";
 import type { Rows, SeriesRow } from "@/lib/wire/totals";
 import { bucketFor } from "./buckets";
 

@@ -1,5 +1,5 @@
 import { formatSpan, formatTime, formatUtc } from "@/components/format/times";
-import { MINUTE_MS } from "@/components/view/range";
+import { MINUTE_MS } from "@/lib/time-units";
 import type { Finding } from "@/lib/wire/finding";
 
 export function Span({ from, to }: { from: string; to: string }) {

@@ -1,5 +1,6 @@
 import { formatDuration, plural } from "@/lib/format/numbers";
 import { backoffMs, type Policy } from "@/lib/retry";
+import { sum } from "@/lib/simulate/numbers";
 
 const MOST_DRAWN = 12;
 
@@ -36,10 +37,6 @@ export function WaitSchedule({ policy: { backoff, max_retries: retries } }: { po
       <figcaption className="mt-1.5">{count === 0 ? "Never retries on the same leg" : caption}</figcaption>
     </figure>
   );
-}
-
-function sum(values: number[]): number {
-  return values.reduce((total, value) => total + value, 0);
 }
 
 function range(lowMs: number, highMs: number): string {

@@ -1,5 +1,6 @@
 import { formatClock, formatDay } from "@/components/format/times";
-import { DAY_MS, MINUTE_MS, type Period } from "@/components/view/range";
+import type { Period } from "@/components/view/range";
+import { DAY_MS, MINUTE_MS } from "@/lib/time-units";
 
 const SECONDS = [0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30];
 const MINUTES = [1, 2, 5, 10, 15, 30, 60, 120, 180, 360, 720];

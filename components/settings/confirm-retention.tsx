@@ -3,8 +3,8 @@ import { useApi } from "@/components/api/use-api";
 import { formatTime } from "@/components/format/times";
 import { Loaded } from "@/components/ui/loaded";
 import { ModalForm } from "@/components/ui/modal-form";
-import { DAY_MS } from "@/components/view/range";
 import { plural } from "@/lib/format/numbers";
+import { DAY_MS } from "@/lib/time-units";
 import type { Totals } from "@/lib/wire/totals";
 
 interface Props {

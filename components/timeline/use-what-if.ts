@@ -1,9 +1,10 @@
 import { useApi } from "@/components/api/use-api";
 import { usePosted } from "@/components/api/use-posted";
 import { legOfKey } from "@/components/view/leg-filter";
-import { DAY_MS, periodFilter } from "@/components/view/range";
+import { periodFilter } from "@/components/view/range";
 import { useView } from "@/components/view/use-view";
 import type { Policy } from "@/lib/retry";
+import { DAY_MS } from "@/lib/time-units";
 import type { DispatchReply } from "@/lib/wire/dispatch";
 import type { WhatIfReply, WhatIfRequest } from "@/lib/wire/simulate";
 import type { BreakdownRow, Rows } from "@/lib/wire/totals";

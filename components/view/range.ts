@@ -1,9 +1,6 @@
 import { formatSpan } from "@/components/format/times";
+import { DAY_MS, HOUR_MS, MINUTE_MS } from "@/lib/time-units";
 import type { ProjectReply } from "@/lib/wire/project";
-
-export const MINUTE_MS = 60_000;
-export const HOUR_MS = 60 * MINUTE_MS;
-export const DAY_MS = 24 * HOUR_MS;
 
 export const RANGE_NAMES = ["15m", "1h", "6h", "24h", "7d", "30d", "all"] as const;
 export type RangeName = (typeof RANGE_NAMES)[number];

@@ -3,13 +3,12 @@ import { legKey } from "@/lib/ledger/leg";
 import { usd } from "@/lib/ledger/money";
 import type { Leg } from "@/lib/ledger/words";
 import { remembered } from "@/lib/remembered";
+import { DAY_MS } from "@/lib/time-units";
 import { findEntry } from "./catalogue-match";
 import { BUCKETS, mapRates, type Price, type Rates } from "./price";
 
 /** A leg's price at a time, in epoch milliseconds. */
 export type PriceAt = (atMs: number) => Price | null;
-
-const DAY_MS = 86_400_000;
 
 /** A leg's prices in `@pydantic/genai-prices`, where a look-up takes up to a millisecond. */
 export const cataloguePrices = remembered(legKey, lookUp);

@@ -8,6 +8,7 @@ import { parseFilter } from "@/lib/queries/filter";
 import { type Scope, scopeOf } from "@/lib/queries/scope";
 import { checkedPolicy } from "@/lib/simulate/policies";
 import { shown } from "@/lib/sources/validate";
+import { DAY_MS } from "@/lib/time-units";
 import type {
   SearchReply,
   SearchRequest,
@@ -30,8 +31,6 @@ export interface Caller {
 }
 
 type Work<Reply> = (ask: Ask, key: string) => Promise<Reply>;
-
-const DAY_MS = 86_400_000;
 
 export async function simulatePolicy(
   caller: Caller,

@@ -1,5 +1,6 @@
 import type { Leg } from "@/lib/retry";
-import { type Calendar, MINUTE, SECOND } from "./demo-calendar";
+import { MINUTE_MS, SECOND_MS } from "@/lib/time-units";
+import type { Calendar } from "./demo-calendar";
 import { FLASH, GPT, GPT_MINI, IN_HOUSE, OPUS, SONNET } from "./demo-providers";
 import { type Distribution, exponential, fixed, logNormal, type Random, uniform } from "./random";
 
@@ -33,12 +34,12 @@ const coder: Agent = {
   converses: true,
   prefixTokens: 11_400,
   turns: logNormal(20, 60),
-  turnGapMs: logNormal(32 * SECOND, 100 * SECOND),
+  turnGapMs: logNormal(32 * SECOND_MS, 100 * SECOND_MS),
   newTokens: logNormal(700, 3500),
   outputTokens: logNormal(330, 1200),
   sessionStarts(calendar, random) {
-    const aroundOutage = [-6, -2, 4, 11, 19].map((minutes) => calendar.outage.fromMs + minutes * MINUTE);
-    return [...followingActivity(calendar, 15 * MINUTE, random), ...aroundOutage];
+    const aroundOutage = [-6, -2, 4, 11, 19].map((minutes) => calendar.outage.fromMs + minutes * MINUTE_MS);
+    return [...followingActivity(calendar, 15 * MINUTE_MS, random), ...aroundOutage];
   },
   stepAt(turn, turns) {
     const route = { leg: SONNET, fallbacks: [OPUS] };
@@ -54,10 +55,10 @@ const support: Agent = {
   converses: true,
   prefixTokens: 4200,
   turns: uniform(3, 10),
-  turnGapMs: logNormal(45 * SECOND, 150 * SECOND),
+  turnGapMs: logNormal(45 * SECOND_MS, 150 * SECOND_MS),
   newTokens: logNormal(400, 2000),
   outputTokens: logNormal(280, 800),
-  sessionStarts: (calendar, random) => followingActivity(calendar, 8 * MINUTE, random),
+  sessionStarts: (calendar, random) => followingActivity(calendar, 8 * MINUTE_MS, random),
   stepAt(turn, turns) {
     if (turn === 0) return { purpose: "classify", leg: IN_HOUSE };
     return turn === turns - 1 ? { purpose: "summarize", leg: FLASH } : { purpose: "answer", leg: GPT };
@@ -71,10 +72,10 @@ const indexer: Agent = {
   converses: false,
   prefixTokens: 1800,
   turns: uniform(80, 100),
-  turnGapMs: uniform(12 * SECOND, 24 * SECOND),
+  turnGapMs: uniform(12 * SECOND_MS, 24 * SECOND_MS),
   newTokens: logNormal(9000, 22_000),
   outputTokens: fixed(240),
-  sessionStarts: ({ nights }) => nights.flatMap(({ fromMs }) => [fromMs, fromMs + 9 * SECOND]),
+  sessionStarts: ({ nights }) => nights.flatMap(({ fromMs }) => [fromMs, fromMs + 9 * SECOND_MS]),
   stepAt: () => ({ purpose: "extract", leg: GPT_MINI }),
 };
 

@@ -1,5 +1,6 @@
 import type { Leg } from "@/lib/retry";
-import { type Calendar, HOUR, MINUTE, SECOND } from "./demo-calendar";
+import { HOUR_MS, MINUTE_MS, SECOND_MS } from "@/lib/time-units";
+import type { Calendar } from "./demo-calendar";
 import {
   BAD_GATEWAY,
   BROKEN_STREAM,
@@ -34,22 +35,22 @@ const GOOGLE_BUSY = refusal(503, "UNAVAILABLE: The model is overloaded. Please t
 const stalls: Trouble = ({ attemptDraw }) => (attemptDraw < 0.002 ? { slowdown: 40 } : null);
 
 export function demoProviders({ week, outage, nights }: Calendar, random: Random): Provider[] {
-  const span = { fromMs: week.fromMs, toMs: week.toMs + HOUR };
+  const span = { fromMs: week.fromMs, toMs: week.toMs + HOUR_MS };
   const spells = (everyMs: number, lengthMs: Distribution) =>
     randomSpells(span, { gapMs: exponential(everyMs), lengthMs }, random);
-  const blips = (everyMs: number) => spells(everyMs, logNormal(14 * SECOND, 40 * SECOND));
+  const blips = (everyMs: number) => spells(everyMs, logNormal(14 * SECOND_MS, 40 * SECOND_MS));
 
-  const anthropicWide = outages(blips(25 * MINUTE), OVERLOADED);
-  const worstOfOutage = { fromMs: outage.fromMs + 9 * MINUTE, toMs: outage.fromMs + 17 * MINUTE };
+  const anthropicWide = outages(blips(25 * MINUTE_MS), OVERLOADED);
+  const worstOfOutage = { fromMs: outage.fromMs + 9 * MINUTE_MS, toMs: outage.fromMs + 17 * MINUTE_MS };
   const spentMinutes = nights.flatMap((night) =>
-    randomSpells(night, { gapMs: fixed(55 * SECOND), lengthMs: uniform(12 * SECOND, 28 * SECOND) }, random),
+    randomSpells(night, { gapMs: fixed(55 * SECOND_MS), lengthMs: uniform(12 * SECOND_MS, 28 * SECOND_MS) }, random),
   );
 
   return [
     modelled(SONNET, 1100, 16, [
       outages([outage], OVERLOADED),
       anthropicWide,
-      outages(blips(20 * MINUTE), OVERLOADED),
+      outages(blips(20 * MINUTE_MS), OVERLOADED),
       independent(0.005, CONNECTION_RESET),
       independent(0.005, BROKEN_STREAM),
       stalls,
@@ -60,7 +61,7 @@ export function demoProviders({ week, outage, nights }: Calendar, random: Random
       brownouts([outage], { chance: 0.25, mishap: OVERLOADED, slowdown: 1.5 }),
     ]),
     modelled(GPT, 1500, 14, [
-      outages(blips(12 * MINUTE), OPENAI_BUSY),
+      outages(blips(12 * MINUTE_MS), OPENAI_BUSY),
       independent(0.008, OPENAI_ERROR),
       independent(0.003, BAD_GATEWAY),
       independent(0.004, CONNECTION_RESET),
@@ -68,10 +69,14 @@ export function demoProviders({ week, outage, nights }: Calendar, random: Random
     ]),
     modelled(GPT_MINI, 600, 8, [rateLimits(spentMinutes, TOKENS_PER_MINUTE), independent(0.004, OPENAI_ERROR)]),
     modelled(FLASH, 450, 5, [
-      brownouts(spells(3 * HOUR, uniform(3 * MINUTE, 15 * MINUTE)), { chance: 0.45, mishap: GOOGLE_BUSY, slowdown: 2 }),
+      brownouts(spells(3 * HOUR_MS, uniform(3 * MINUTE_MS, 15 * MINUTE_MS)), {
+        chance: 0.45,
+        mishap: GOOGLE_BUSY,
+        slowdown: 2,
+      }),
     ]),
     modelled(IN_HOUSE, 120, 9, [
-      outages(spells(4 * HOUR, uniform(40 * SECOND, 90 * SECOND)), CONNECTION_REFUSED),
+      outages(spells(4 * HOUR_MS, uniform(40 * SECOND_MS, 90 * SECOND_MS)), CONNECTION_REFUSED),
       independent(0.006, SERVER_ERROR),
     ]),
   ];

@@ -1,6 +1,6 @@
 import { countToolResults, startTurn } from "@/lib/retry";
+import { MINUTE_MS } from "@/lib/time-units";
 import type { Agent } from "./demo-agents";
-import { MINUTE } from "./demo-calendar";
 import { BAD_REQUEST, type Mishap, PROMPT_TOO_LONG } from "./mishaps";
 import { type Random, uniform } from "./random";
 import type { Arrival, Tokens } from "./world";
@@ -24,7 +24,7 @@ export interface Session {
   events: DemoEvent[];
 }
 
-const CACHE_LIFE_MS = 5 * MINUTE;
+const CACHE_LIFE_MS = 5 * MINUTE_MS;
 const TOKEN_CEILING = 3_500_000;
 const CANCEL_AFTER_MS = uniform(800, 6000);
 

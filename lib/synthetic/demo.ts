@@ -1,6 +1,7 @@
 import type { PolicyInput } from "@/lib/retry";
+import { DAY_MS } from "@/lib/time-units";
 import { AGENTS, type Agent } from "./demo-agents";
-import { type Calendar, calendarEnding, DAY } from "./demo-calendar";
+import { type Calendar, calendarEnding } from "./demo-calendar";
 import { demoProviders } from "./demo-providers";
 import { type DemoEvent, type Session, sessionOf } from "./demo-session";
 import { randomStream, subkey } from "./random";
@@ -36,7 +37,7 @@ export function demoWeek(nowMs: number): { world: World; events: DemoEvent[] } {
 function sessionsOf(agent: Agent, calendar: Calendar, key: number): Session[] {
   const starts = agent.sessionStarts(calendar, randomStream(~key)).toSorted((a, b) => a - b);
   return starts.map((fromMs, index) => {
-    const release = Math.floor((fromMs - calendar.week.fromMs) / (2.5 * DAY));
+    const release = Math.floor((fromMs - calendar.week.fromMs) / (2.5 * DAY_MS));
     const plan = {
       id: `${agent.runtime}-${String(index + 1).padStart(3, "0")}`,
       agent,

@@ -1,4 +1,5 @@
 import type { Stop } from "@/lib/retry";
+import { sum } from "@/lib/simulate/numbers";
 import type { Receipt } from "./receipt";
 
 /** What really happened in a run, under the names that the simulator's reply uses. */
@@ -44,8 +45,4 @@ function spreadOf(values: readonly number[]): Truth["duration_ms"] {
   const sorted = Float64Array.from(values).sort();
   const at = (share: number) => sorted[Math.ceil(share * sorted.length) - 1] as number;
   return { mean: sum(values) / values.length, p50: at(0.5), p95: at(0.95), p99: at(0.99) };
-}
-
-function sum(values: readonly number[]): number {
-  return values.reduce((total, value) => total + value, 0);
 }

@@ -6,9 +6,8 @@ import { dispatches, events, ingestErrors, projects, records } from "@/lib/db/sc
 import { writeProject } from "@/lib/db/write";
 import { log } from "@/lib/log";
 import { deleteDispatches } from "@/lib/rollups/changes";
+import { DAY_MS } from "@/lib/time-units";
 import { BATCH_ROWS, deleteBatch, untilDone } from "./batches";
-
-const DAY_MS = 86_400_000;
 
 /** Null keeps everything. Nothing is deleted until the background step's next turn. */
 export async function setRetention(db: Database, projectId: number, days: number | null): Promise<void> {
