@@ -1,14 +1,7 @@
 import { formatClock, formatDay, formatSpan } from "@/components/format/times";
 import type { Period } from "@/components/view/range";
-import { DAY_MS, HOUR_MS, MINUTE_MS } from "@/lib/time-units";
-import type { SeriesBucket, SeriesRow } from "@/lib/wire/totals";
+import { BUCKET_MS, type SeriesBucket, type SeriesRow } from "@/lib/wire/totals";
 
-const BUCKET_MS: Record<SeriesBucket, number> = {
-  minute: MINUTE_MS,
-  "15m": 15 * MINUTE_MS,
-  hour: HOUR_MS,
-  day: DAY_MS,
-};
 export const BUCKET_NAMES: Record<SeriesBucket, string> = {
   minute: "minute",
   "15m": "15 minutes",

@@ -1,4 +1,5 @@
 import { InvalidArgumentError, Option, type OptionValues } from "commander";
+import { DAY_MS, HOUR_MS, MINUTE_MS } from "@/lib/time-units";
 import { ATTEMPT_FILTERS, DISPATCH_FILTERS, type FilterInput, TAG_PREFIX } from "@/lib/wire/filter";
 import { appending, pair } from "./flags";
 
@@ -26,7 +27,7 @@ const ABOUT: Record<(typeof LIST_FILTERS)[number], string> = {
   q: "with an error that holds this text",
 };
 
-const UNIT_MS: Record<string, number> = { m: 60_000, h: 3_600_000, d: 86_400_000 };
+const UNIT_MS: Record<string, number> = { m: MINUTE_MS, h: HOUR_MS, d: DAY_MS };
 
 export function filterOptions(): Option[] {
   return [

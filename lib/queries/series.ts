@@ -7,7 +7,7 @@ import { QUARTER_MS, type Stretch } from "@/lib/rollups/buckets";
 import { type Period, rolledUp } from "@/lib/rollups/read";
 import { shown } from "@/lib/sources/validate";
 import { formatInstant } from "@/lib/wire/instant";
-import type { KeyedSeriesRow, SeriesBucket, SeriesRow } from "@/lib/wire/totals";
+import { BUCKET_MS, type KeyedSeriesRow, type SeriesBucket, type SeriesRow } from "@/lib/wire/totals";
 import { namedKey } from "./breakdown";
 import { dimensionsOf, groupingOf } from "./figures";
 import type { Filter } from "./filter";
@@ -22,7 +22,6 @@ export interface SeriesOptions {
   fill: boolean;
 }
 
-const BUCKET_MS: Record<SeriesBucket, number> = { minute: 60_000, "15m": 900_000, hour: 3_600_000, day: 86_400_000 };
 const BUCKETS = {
   most: 20_000,
   refusal: "The series would have over 20,000 buckets; choose a longer bucket or a shorter range.",

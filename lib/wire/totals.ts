@@ -1,9 +1,17 @@
+import { DAY_MS, HOUR_MS, MINUTE_MS } from "@/lib/time-units";
 import type { Totals } from "./schemas/totals";
 
 export type * from "./schemas/totals";
 
 export const SERIES_BUCKETS = ["minute", "15m", "hour", "day"] as const;
 export type SeriesBucket = (typeof SERIES_BUCKETS)[number];
+
+export const BUCKET_MS: Record<SeriesBucket, number> = {
+  minute: MINUTE_MS,
+  "15m": 15 * MINUTE_MS,
+  hour: HOUR_MS,
+  day: DAY_MS,
+};
 
 export interface Rows<Row> {
   rows: Row[];
