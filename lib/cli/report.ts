@@ -53,7 +53,7 @@ async function report(options: OptionValues): Promise<void> {
 }
 
 function totalsTable(totals: Totals): string {
-  const { tokens, spend, latency_ms: latency } = totals;
+  const { tokens, spend, answer_ms: latency } = totals;
   const figures = table([
     ["Dispatches", formatCount(totals.dispatches)],
     ...parts(totals.outcomes),
@@ -69,7 +69,7 @@ function totalsTable(totals: Totals): string {
     ["  wasted", amount(spend.wasted_usd, mayWasteMore(totals))],
     ...(uncostedAttempts(totals) > 0 ? [["Estimated beyond that", amount(spend.estimated_usd, false)]] : []),
     ...(spendWithEstimates(spend) === null ? [] : [["Known and estimated", withEstimates(totals)]]),
-    ...Object.entries(latency).map(([percentile, ms]) => [`Attempt latency, ${percentile}`, duration(ms)]),
+    ...Object.entries(latency).map(([percentile, ms]) => [`Answer latency, ${percentile}`, duration(ms)]),
     ["Waiting", waiting(totals)],
   ]);
   return withNotes(figures, [costNote(totals)]);
@@ -81,7 +81,7 @@ function breakdownTable(by: string, rows: readonly BreakdownRow[], all: Totals):
   if (muchEstimated) head.push("With estimates");
   function rowOf(name: string, totals: Totals): string[] {
     const counts = [totals.dispatches, totals.outcomes.failed, totals.rescued, totals.attempts].map(formatCount);
-    const row = [name, ...counts, duration(totals.latency_ms.p95), knownSpend(totals)];
+    const row = [name, ...counts, duration(totals.answer_ms.p95), knownSpend(totals)];
     return muchEstimated ? [...row, withEstimates(totals)] : row;
   }
   const figures = table([head, ...rows.map((row) => rowOf(nameOf(row), row)), rowOf("All", all)]);

@@ -130,6 +130,17 @@ export const ATTEMPT_DIMENSIONS = {
     about: "What followed an attempt's Retry-After.",
     help: "with a Retry-After that was honoured, too_soon, unrecorded, moved_on or gave_up",
   },
+  gap: {
+    label: "Cost unknown",
+    about: "Why an attempt's cost is unknown: a `cause` of `/spend`, or `cause:subject` where it has a subject.",
+    help: "with an attempt whose cost is unknown for this cause",
+  },
+  cached: {
+    values: YES_OR_NO,
+    label: "Used the cache",
+    about: "Whether an attempt reported tokens read from the prompt cache, or written to it.",
+    help: "with an attempt that used the prompt cache (true), or not",
+  },
   retried: {
     values: YES_OR_NO,
     label: "Retried",
@@ -191,4 +202,14 @@ export function moveValue(from: Leg, to: Leg, ended?: Settlement): string {
 export function spelled(key: string, value: string): string {
   if (key === "model") return undatedModel(value.toLowerCase());
   return ["provider", "first_leg", "last_leg"].includes(key) ? value.toLowerCase() : value;
+}
+
+/** Both filters at once, or null where no record can match both. */
+export function narrowed<Values extends string | string[]>(filter: Record<string, Values>, narrower: FilterInput) {
+  const entries = Object.entries(narrower).map(([key, given]): [string, string[]] => {
+    // A search's values are not alternatives to each other, and the narrower one's already narrow the other's.
+    const allowed = key in SEARCHES || !filter[key] ? null : [filter[key]].flat().map((value) => spelled(key, value));
+    return [key, [given].flat().filter((value) => allowed?.includes(spelled(key, value)) ?? true)];
+  });
+  return entries.some(([, values]) => values.length === 0) ? null : { ...filter, ...Object.fromEntries(entries) };
 }

@@ -59,6 +59,10 @@ export type SessionOrder = (typeof SESSION_ORDERS)[number];
 export const SEQUELS = ["honoured", "too_soon", "unrecorded", "moved_on", "gave_up"] as const;
 export type Sequel = (typeof SEQUELS)[number];
 
+/** What a change in spend is split into, in the order in which they are applied. */
+export const SPEND_PARTS = ["volume", "tokens", "cache", "model_mix", "other", "retries"] as const;
+export type SpendPart = (typeof SPEND_PARTS)[number];
+
 export const FINDING_RULES = [
   "outage",
   "rate_limited",
@@ -71,6 +75,7 @@ export const FINDING_RULES = [
   "prefix_churn",
   "model_switch",
   "hidden_retries",
+  "spend_jump",
 ] as const;
 export type FindingRule = (typeof FINDING_RULES)[number];
 

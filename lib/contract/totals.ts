@@ -1,14 +1,17 @@
 import { DAY_MS, HOUR_MS, MINUTE_MS } from "@/lib/base/units";
 import type { Totals } from "./schemas/totals";
 
-export const SERIES_BUCKETS = ["minute", "15m", "hour", "day"] as const;
+export const SERIES_BUCKETS = ["minute", "15m", "hour", "day", "week", "month"] as const;
 export type SeriesBucket = (typeof SERIES_BUCKETS)[number];
 
+/** From a day up, a bucket follows the calendar, and this is only its usual length. A week begins on Monday. */
 export const BUCKET_MS: Record<SeriesBucket, number> = {
   minute: MINUTE_MS,
   "15m": 15 * MINUTE_MS,
   hour: HOUR_MS,
   day: DAY_MS,
+  week: 7 * DAY_MS,
+  month: 30 * DAY_MS,
 };
 
 export interface Rows<Row> {

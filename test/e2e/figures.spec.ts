@@ -1,65 +1,74 @@
 import { SCREENS } from "@/components/shared/filter/paths";
-import { flooredMs, formatCount, formatDuration, formatUsd } from "@/lib/base/numbers";
+import { formatCount, formatDuration, formatUsd } from "@/lib/base/numbers";
 import { routedReceipts } from "../support/routes";
 import { expect, test } from "./fixtures";
 
 const PATHS = [
-  ...SCREENS.map(({ path }) => path).filter((path) => !/dispatches|import|settings/.test(path)),
-  "/sessions/s-0",
+  ...SCREENS.map(({ path }) => `${path}?`).filter((path) => !/dispatches|import|settings/.test(path)),
+  "/spend?as=table&per=week&by=purpose&tag=release&",
+  "/sessions/s-0?",
 ];
-const TO_LIST = 'main a[href^="/dispatches?"]';
-/** A count, an amount or a duration that is all of a link's text, or that a word or two describes. */
-const FIGURE = /^(?:[a-z ]*?|.*: )(\$[\d,.]+|[\d,.]+ (?:ms|s|min)\b.*|[\d,]+)(?: [a-z ]+)?$/i;
+/** A count, an amount or a duration that is all of a text, or that a word or two describes. */
+const FIGURE = /^(?:[a-z ]*?|.*: )(\$[\d,.]+|[\d,.]+ (?:ms|s|min)\b.*|\d[\d,]*)(?: [a-z ]+)?$/i;
+const figureIn = (text) => text.trim().match(FIGURE)?.slice(1) ?? [];
 
-/** Every figure on the page that links to the list, whichever code made it. */
+/** Every link to the list that has figures, whichever code made it: in its text, or for a row's heading, in the row. */
 async function linkedFigures(page) {
   await expect(page.locator("main h1, main h2, main table").first()).toBeAttached();
-  await page.waitForLoadState("networkidle");
   await expect(page.locator("[aria-busy=true]")).toHaveCount(0);
-  const links = await page
-    .locator(TO_LIST)
-    .evaluateAll((found) => found.map((one) => [one.textContent, one.getAttribute("href")]));
-  return links.flatMap(([text, href]) => {
-    const figure = /^Attempt \d/.test(text) ? undefined : text.trim().match(FIGURE)?.[1];
-    return figure ? [{ text, figure, href }] : [];
-  });
+  const links = await page.locator('main a[href^="/dispatches?"]').evaluateAll((found) =>
+    found.map((one) => {
+      const cells = [...(one.closest("th")?.parentElement.querySelectorAll("td:not(:has(a))") ?? [])];
+      const texts = one.closest("th")
+        ? cells.map((cell) => cell.textContent).filter((text) => text !== "0")
+        : [one.textContent];
+      return { href: one.getAttribute("href"), texts };
+    }),
+  );
+  return links.map((link) => ({ ...link, figures: link.texts.flatMap(figureIn) })).filter(({ figures }) => figures[0]);
 }
 
-for (const [name, value] of [[], ["outcome", "failed"], ["status", "429"]]) {
-  test(`every linked figure opens what it counted, ${name ? `under ${name}=${value}` : "with no filter"}`, async ({
+/** What the list shows as its totals under a link's query. */
+async function totalsUnder(request, query) {
+  const { dispatches, attempts, spend, waiting_ms } = await (await request.get(`/api/v1/summary?${query}`)).json();
+  const roundedEitherWay = (format, value) => (value === null ? ["", ""] : [format(value), format(value, "down")]);
+  return [
+    formatCount(dispatches),
+    formatCount(attempts),
+    ...[spend.known_usd, spend.estimated_usd].flatMap((usd) => roundedEitherWay(formatUsd, usd)),
+    ...roundedEitherWay(formatDuration, waiting_ms),
+  ];
+}
+
+for (const filter of ["", "outcome=failed", "status=429"]) {
+  test(`every linked figure opens what it counted, under ${filter || "no filter"}`, async ({
     page,
     project,
     request,
   }) => {
-    await project.send(routedReceipts(Date.now() - 600_000));
-    const figures = [];
+    const tagged = (record, index) => ({ ...record, tags: { release: `${index % 2}` } });
+    await project.send(routedReceipts(Date.now() - 600_000).map(tagged));
+    const links = [];
     for (const path of PATHS) {
-      await project.open(name ? `${path}?${name}=${value}` : path);
-      figures.push(...(await linkedFigures(page)).map((link) => ({ ...link, path })));
+      await project.open(path + filter);
+      links.push(...(await linkedFigures(page)).map((link) => ({ ...link, path })));
     }
-    expect(figures.length).toBeGreaterThan(40);
+    expect(links.length).toBeGreaterThan(60);
 
-    // The list's totals are this reply, so every link is checked against it, and one of each kind on the screen too.
-    const [wrong, kinds] = [[], new Map()];
-    for (const link of figures) {
+    // The list's totals are one reply, so every link is checked against that, and one of each kind on the screen too.
+    const [wrong, kinds, known] = [[], new Map(), new Map()];
+    const [name, value] = filter.split("=");
+    for (const link of links) {
       const query = new URLSearchParams(link.href.split("?")[1]);
       for (const key of ["range", "live"]) query.delete(key);
-      const { dispatches, attempts, spend, waiting_ms } = await (await request.get(`/api/v1/summary?${query}`)).json();
-      const amounts = [spend.known_usd, spend.estimated_usd]
-        .filter(Boolean)
-        .flatMap((usd) => [formatUsd(usd), formatUsd(usd, "down")]);
-      const totals = [
-        formatCount(dispatches),
-        formatCount(attempts),
-        ...amounts,
-        ...[waiting_ms, flooredMs(waiting_ms)].map(formatDuration),
-      ];
-      if (!totals.includes(link.figure)) wrong.push({ ...link, totals });
+      if (!known.has(link.href)) known.set(link.href, await totalsUnder(request, query));
+      const totals = known.get(link.href);
+      const figure = link.figures.find((one) => totals.includes(one));
+      if (!figure) wrong.push({ ...link, totals });
       // A session's page is about the whole session, and a finding carries the reader's filter inside its own.
-      const keepsFilter =
-        !name || query.getAll(name).join() === value || query.has("finding") || link.path === "/sessions/s-0";
-      if (!keepsFilter) wrong.push({ ...link, widens: true });
-      if (dispatches > 0) kinds.set(query.has("finding") || totals.indexOf(link.figure), link);
+      const isOwnFilter = query.has("finding") || link.path.startsWith("/sessions/");
+      if (filter && query.getAll(name).join() !== value && !isOwnFilter) wrong.push({ ...link, widens: true });
+      if (totals[0] !== "0") kinds.set(query.has("finding") || totals.indexOf(figure), { ...link, figure });
     }
     expect(wrong).toEqual([]);
 

@@ -56,6 +56,10 @@ test("a leg's attempts fail more often than its dispatches, and its table sorts"
   await expect(cellsOf(legs.first())).toContainText(["acme/a", "6", "83.3%", "50.0%", "1", "5", "0", "0"]);
   await expect(cellsOf(panelRows(page, "Fallback routes"))).toHaveText(["acme/a", "acme/b", "1", "100%", "0"]);
 
+  await expect(page.getByRole("list", { name: "Latency of each leg" }).getByRole("listitem").first()).toContainText(
+    "p50 100 ms",
+  );
+
   await page.getByRole("button", { name: "Failed", exact: true }).click();
   await expect(page).toHaveURL(/legs.sort=/);
   await page.reload();

@@ -112,3 +112,15 @@ test("in live mode a new session is counted, and the rows stay until asked", asy
   await page.getByRole("button", { name: "1 new" }).click();
   await expect(names).toHaveText(["new", "old"]);
 });
+
+test("a limit counts though it is only a stop, or came after the last dispatch began", async ({ page, project }) => {
+  await project.send([
+    step(0, { session_id: "stopped", stop: "deadline", attempts: [{ settlement: "failed", status: 503 }] }),
+    step(1),
+    { event: "limit", id: "late", session_id: ID, at: START_MS + 300_000 },
+  ]);
+  await project.open("/sessions");
+  await expect(page.getByRole("button", { name: "Hit a limit" })).toHaveText("Hit a limit 2");
+  await page.getByRole("link", { name: "stopped", exact: true }).click();
+  await expect(page.getByText("Hit a deadline. 1 dispatch, 1 failed.")).toBeVisible();
+});

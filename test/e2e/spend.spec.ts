@@ -123,3 +123,22 @@ test("a panel that fails says so, and comes back on a retry", async ({ page, pro
   await expect(panel).toContainText("Nothing is unknown");
   expect(troubles.splice(0)).toEqual([expect.stringContaining("503")]);
 });
+
+test("a jump between releases leads to why spend changed, and spend is a table by week", async ({ page, project }) => {
+  const release = (name, minutes, input_tokens) =>
+    Array.from({ length: 20 }, (_, n) =>
+      call(
+        `${name}-${n}`,
+        { provider: "openai", model: "gpt-5", started_at: minutesAgo(minutes), tags: { release: name } },
+        { usage: { input_tokens, output_tokens: 0 } },
+      ),
+    );
+  await project.send([...release("1.9", 2 * 24 * 60, 40_000), ...release("1.10", 5, 120_000)]);
+  await project.open("/findings");
+  await page.getByRole("link", { name: "Why did spend change?" }).click();
+  await expect(page.getByRole("region", { name: "Why did spend change?" })).toContainText("+$2.00from $1.00 to $3.00");
+  await expect(panelRows(page, "Causes of the change").nth(1)).toContainText(/Tokens.*\+\$2\.00.*40,000 → 120,000/);
+
+  for (const name of ["Week", "Table"]) await page.getByRole("button", { name, exact: true }).click();
+  await expect(panelRows(page, "Spend by period")).toContainText([/^Week of .*\$3\.00/]);
+});

@@ -8,6 +8,7 @@ const LEGS = {
 };
 const ENDINGS = {
   ok: { settlement: "ok", usage: { input_tokens: 200_000, output_tokens: 30_000 } },
+  warm: { settlement: "ok", usage: { input_tokens: 10, cache_read_input_tokens: 200_000, output_tokens: 30_000 } },
   429: { settlement: "failed", status: 429, retry_after_ms: 1000, delay_ms: 400 },
   503: { settlement: "failed", status: 503, delay_ms: 2000 },
   cut: { settlement: "unknown", fault: "stream", usage: { input_tokens: 90_000, output_tokens: 10 }, delay_ms: 100 },
@@ -17,7 +18,8 @@ const ENDINGS = {
 
 /** How many dispatches went each way. Only a new pass over the ladder, marked `*`, gives a `reason`. */
 const WAYS = {
-  "a:ok": 11,
+  "a:ok": 8,
+  "a:warm": 3,
   "a:429 a:ok": 7,
   "a:503 b:ok": 3,
   "a:429 c:503 b:ok": 4,

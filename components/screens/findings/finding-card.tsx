@@ -1,4 +1,6 @@
 import { ArrowRight, FlaskConical } from "lucide-react";
+import { comparing } from "@/components/screens/spend/comparison";
+import { useEvidenceHref } from "@/components/shared/filter/links";
 import { dispatchPath } from "@/components/shared/filter/paths";
 import { periodChoice } from "@/components/shared/filter/range";
 import { useView } from "@/components/shared/filter/use-view";
@@ -12,7 +14,7 @@ import { Fact } from "@/components/shared/ui/text";
 import { formatCount, formatDuration, plural } from "@/lib/base/numbers";
 import type { Finding, OutageSpell } from "@/lib/contract/schemas/finding";
 import { resolvePolicy } from "@/lib/core/retry";
-import { FindingTime, RULE_LABELS, SeverityMark, Span, useEvidenceHref } from "./findings";
+import { FindingTime, RULE_LABELS, SeverityMark, Span } from "./findings";
 
 export function FindingCard({ finding }: { finding: Finding }) {
   const { href } = useView();
@@ -85,7 +87,8 @@ function FindingFigures({ finding: { dispatches, cost } }: { finding: Finding })
   );
 }
 
-function FindingActions({ finding: { rule, leg, dispatches, evidence, suggested_policy } }: { finding: Finding }) {
+function FindingActions({ finding }: { finding: Finding }) {
+  const { rule, leg, dispatches, evidence, suggested_policy, change } = finding;
   const { href, view } = useView();
   const evidenceHref = useEvidenceHref();
   const runtime = evidence.filter.runtime;
@@ -101,6 +104,11 @@ function FindingActions({ finding: { rule, leg, dispatches, evidence, suggested_
       {suggested_policy && (
         <Link href={withPolicy(simulator, resolvePolicy(suggested_policy))} className={buttonStyle()}>
           <FlaskConical /> Simulate the fix
+        </Link>
+      )}
+      {change && (
+        <Link href={evidenceHref(...comparing(change))} className={buttonStyle()}>
+          Why did spend change?
         </Link>
       )}
       {rule === "unpriced_model" && leg && <GapButton leg={leg} cause="no_price" subject={null} />}

@@ -1,13 +1,10 @@
 import clsx from "clsx";
 import { CircleAlert, Info, TriangleAlert } from "lucide-react";
-import { searchParamsOf } from "@/components/shared/api/request";
 import { useApi } from "@/components/shared/filter/use-api";
 import { useView } from "@/components/shared/filter/use-view";
-import { readView } from "@/components/shared/filter/view";
 import { formatSpan, formatTime, formatUtc } from "@/components/shared/format/times";
 import { plural } from "@/lib/base/numbers";
 import { MINUTE_MS } from "@/lib/base/units";
-import type { FilterInput } from "@/lib/contract/filter";
 import type { FindingRule, Severity } from "@/lib/contract/names";
 import type { Finding, FindingsReply } from "@/lib/contract/schemas/finding";
 
@@ -19,15 +16,6 @@ export function useFindings(paused = false) {
   return useApi<FindingsReply>("findings", paused ? null : filter, {
     refreshInterval: view.live ? LIVE_INTERVAL_MS : 0,
   });
-}
-
-/** Makes a link to the dispatch list under a finding's own filter and range, in place of the view's. */
-export function useEvidenceHref(): (filter: FilterInput) => string {
-  const { href } = useView();
-  return (filter) => {
-    const { from, to, filters } = readView(searchParamsOf(filter));
-    return href("/dispatches", { range: null, from, to, filters });
-  };
 }
 
 /** Describes the dispatches that were checked, to follow "findings in". */
@@ -53,6 +41,7 @@ export const RULE_LABELS: Record<FindingRule, string> = {
   prefix_churn: "Changing prefix",
   model_switch: "Model switch",
   hidden_retries: "Hidden retries",
+  spend_jump: "Spend jump",
 };
 
 const MARKS = {

@@ -1,9 +1,10 @@
+import { useEvidenceHref } from "@/components/shared/filter/links";
 import { useView } from "@/components/shared/filter/use-view";
 import { Link, RowLink } from "@/components/shared/ui/link";
 import { Loaded } from "@/components/shared/ui/loaded";
 import { Panel } from "@/components/shared/ui/panel";
 import { formatCount } from "@/lib/base/numbers";
-import { countOf, coverageOf, FindingTime, SeverityMark, useEvidenceHref, useFindings } from "./findings";
+import { countOf, coverageOf, FindingTime, SeverityMark, useFindings } from "./findings";
 
 const MOST_SHOWN = 3;
 

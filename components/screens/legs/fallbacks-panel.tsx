@@ -5,7 +5,6 @@ import { useWidth } from "@/components/shared/charts/pointer";
 import { CountLink } from "@/components/shared/filter/links";
 import { useApi } from "@/components/shared/filter/use-api";
 import { useView } from "@/components/shared/filter/use-view";
-import type { Filters } from "@/components/shared/filter/view";
 import { TONES } from "@/components/shared/ledger/tones";
 import { LegName } from "@/components/shared/ledger/values";
 import { type Column, DataTable } from "@/components/shared/tables/data-table";
@@ -13,7 +12,7 @@ import { Link, RowLink } from "@/components/shared/ui/link";
 import { EmptyState, Loaded } from "@/components/shared/ui/loaded";
 import { Panel } from "@/components/shared/ui/panel";
 import { formatCount, formatPercent } from "@/lib/base/numbers";
-import { moveValue } from "@/lib/contract/filter";
+import { type FilterInput, moveValue } from "@/lib/contract/filter";
 import type { FallbackRow } from "@/lib/contract/schemas/spend";
 import type { Rows } from "@/lib/contract/totals";
 import { legKey, legName } from "@/lib/core/ledger/leg";
@@ -30,7 +29,7 @@ const COLUMNS: Column<FallbackRow>[] = [
     id: "fallbacks",
     header: "Dispatches",
     sortBy: (row) => row.dispatches,
-    cell: (row) => <CountLink count={row.dispatches} filters={onRoute(row)} />,
+    cell: (row) => <CountLink count={row.dispatches} filters={row.filter} />,
   },
   {
     id: "answered",
@@ -44,7 +43,7 @@ const COLUMNS: Column<FallbackRow>[] = [
     header: "Failed in the end",
     meaning: "Those whose dispatch failed, after any further fallback.",
     sortBy: (row) => row.dispatches_failed,
-    cell: (row) => <CountLink count={row.dispatches_failed} filters={{ ...onRoute(row), outcome: ["failed"] }} />,
+    cell: (row) => <CountLink count={row.dispatches_failed} filters={{ ...row.filter, outcome: ["failed"] }} />,
   },
 ];
 
@@ -82,19 +81,14 @@ export function FallbacksPanel() {
 
 function RouteLink({ row }: { row: FallbackRow }) {
   return (
-    <RowLink href={useView().dispatchesHref(onRoute(row))}>
+    <RowLink href={useView().dispatchesHref(row.filter)}>
       <LegName leg={row.from} />
     </RowLink>
   );
 }
 
-/** What a row's filter adds to the view's. */
-function onRoute({ filter }: FallbackRow): Filters {
-  return { move: [filter.move ?? []].flat() };
-}
-
-function behind({ row, settlement }: Ribbon): Filters {
-  return settlement ? { move: [moveValue(row.from, row.to, settlement)] } : onRoute(row);
+function behind({ row, settlement }: Ribbon): FilterInput {
+  return settlement ? { move: [moveValue(row.from, row.to, settlement)] } : row.filter;
 }
 
 const NODE_PX = 6;

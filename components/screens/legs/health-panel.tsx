@@ -1,6 +1,6 @@
 import clsx from "clsx";
 import { TriangleAlert } from "lucide-react";
-import { tickLabel, timeTicks } from "@/components/shared/charts/buckets";
+import { timeTicks } from "@/components/shared/charts/buckets";
 import { LegendItem } from "@/components/shared/charts/parts";
 import { useWidth } from "@/components/shared/charts/pointer";
 import { PerBucket, useKeyedSeries, useSeries } from "@/components/shared/charts/series";
@@ -90,8 +90,6 @@ function Strips({ legs, starts, series, findings }: StripsProps) {
   if (worstFirst.length === 0) return <EmptyState title="No attempt was sent" className="h-40" />;
 
   const shown = held.rows.filter(({ outages }, index) => index < count || outages[0]?.long);
-  const mostTicks = Math.max(2, Math.floor(widthPx / 70));
-  const ticks = timeTicks(starts, mostTicks);
   return (
     <>
       <ul aria-label="Health of each leg" {...held.handlers}>
@@ -119,17 +117,15 @@ function Strips({ legs, starts, series, findings }: StripsProps) {
       </ul>
       <div aria-hidden className={clsx(ROW, "border-t")}>
         <div ref={measured} className="relative h-7 text-2xs text-faint tabular-nums md:col-start-2">
-          {ticks
-            .filter((_, index) => index % Math.ceil(ticks.length / mostTicks) === 0)
-            .map((start) => (
-              <span
-                key={start}
-                style={{ left: percent(starts.indexOf(start) / starts.length) }}
-                className="absolute top-1.5 -translate-x-1/2 whitespace-nowrap"
-              >
-                {tickLabel(start)}
-              </span>
-            ))}
+          {[...timeTicks(starts, widthPx)].map(([start, label]) => (
+            <span
+              key={start}
+              style={{ left: percent(starts.indexOf(start) / starts.length) }}
+              className="absolute top-1.5 -translate-x-1/2 whitespace-nowrap"
+            >
+              {label}
+            </span>
+          ))}
         </div>
       </div>
       {button}

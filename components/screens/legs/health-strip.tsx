@@ -1,5 +1,5 @@
 import { type PointerEvent, useState } from "react";
-import { bucketFor, bucketLabel, periodOf } from "@/components/shared/charts/buckets";
+import { bucketFor, bucketLabel } from "@/components/shared/charts/buckets";
 import { ChartTip } from "@/components/shared/charts/parts";
 import { useBucketDrag } from "@/components/shared/charts/pointer";
 import { useOpenPeriod } from "@/components/shared/charts/series";
@@ -83,7 +83,7 @@ export function HealthStrip({ leg, starts, rows, outages }: HealthStripProps) {
             style={{ left: `clamp(0px, calc(${share(pointed)} - 6rem), calc(100% - 13rem))` }}
             className="pointer-events-none absolute top-8 w-52"
           >
-            <ChartTip title={bucketLabel(periodOf({ start }, bucket, range), bucket)} {...tipOf(rows.get(start))} />
+            <ChartTip title={bucketLabel(start, bucket, range)} {...tipOf(rows.get(start))} />
           </div>
         </>
       )}

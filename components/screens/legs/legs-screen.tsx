@@ -4,10 +4,10 @@ import { ShareBar } from "@/components/shared/charts/parts";
 import { CountLink, LegLink, ListLink } from "@/components/shared/filter/links";
 import { useApi } from "@/components/shared/filter/use-api";
 import { useView } from "@/components/shared/filter/use-view";
-import { type Filters, legOfKey, onLeg } from "@/components/shared/filter/view";
+import { type Filters, legOfKey } from "@/components/shared/filter/view";
 import { Term } from "@/components/shared/ledger/labels";
 import { TONES } from "@/components/shared/ledger/tones";
-import { Duration, KnownSpend, sortableUsd, Unknown } from "@/components/shared/ledger/values";
+import { KnownSpend, Latency, sortableUsd, Unknown } from "@/components/shared/ledger/values";
 import { GLOSSARY } from "@/components/shared/ledger/words";
 import { PanelScreen } from "@/components/shared/shell/panel-screen";
 import { type Column, countColumn, DataTable, FIGURE_COLUMN, NAME_COLUMN } from "@/components/shared/tables/data-table";
@@ -21,6 +21,7 @@ import { legKey } from "@/lib/core/ledger/leg";
 import { DOMAINS, type Domain, SETTLEMENTS } from "@/lib/core/ledger/words";
 import { FallbacksPanel } from "./fallbacks-panel";
 import { HealthPanel } from "./health-panel";
+import { LatencyPanel } from "./latency-panel";
 
 export function LegsScreen() {
   const legs = useApi<Rows<BreakdownRow>>("breakdown", { ...useView().filter, by: "leg" });
@@ -30,6 +31,7 @@ export function LegsScreen() {
         <>
           <HealthPanel legs={legs} />
           <FiguresPanel legs={legs} />
+          <LatencyPanel legs={legs} />
           <DomainsPanel />
           <FallbacksPanel />
         </>
@@ -61,18 +63,16 @@ const COLUMNS: Column<BreakdownRow>[] = [
       header: TONES[name].label,
       meaning: GLOSSARY.settlement,
       sortBy: (row) => row.settlements[name],
-      cell: (row) => (
-        <CountLink count={row.settlements[name]} filters={{ ...onLeg(legOfKey(row)), settlement: [name] }} />
-      ),
+      cell: (row) => <CountLink count={row.settlements[name]} filters={{ ...row.filter, settlement: [name] }} />,
     }),
   ),
   ...(["p50", "p95"] as const).map(
     (rank): Column<BreakdownRow> => ({
       id: rank,
       header: rank,
-      meaning: "Latency, over this leg's attempts.",
-      sortBy: (row) => row.latency_ms[rank],
-      cell: (row) => <Duration ms={row.latency_ms[rank]} />,
+      meaning: GLOSSARY.latency,
+      sortBy: (row) => row.answer_ms[rank],
+      cell: (row) => <Latency totals={row} rank={rank} />,
     }),
   ),
   {
@@ -116,9 +116,13 @@ function rate(
     if (share === null) return <Unknown>none ended</Unknown>;
     return (
       <span className="flex items-center justify-end gap-2">
-        <ShareBar parts={[{ swatch: TONES.failed.swatch, count: share }]} total={1} className="w-12" />
+        <ShareBar
+          parts={[{ swatch: TONES.failed.swatch, count: share }]}
+          total={1}
+          className="w-12 max-[90rem]:hidden"
+        />
         <span className="w-11">
-          <ListLink filters={{ ...onLeg(legOfKey(row)), ...behind }}>{formatPercent(share)}</ListLink>
+          <ListLink filters={{ ...row.filter, ...behind }}>{formatPercent(share)}</ListLink>
         </span>
       </span>
     );
@@ -154,7 +158,7 @@ function DomainsPanel() {
                 id: "leg",
                 header: "Leg",
                 style: "w-1/3 min-w-40 max-w-0",
-                cell: ({ leg }) => <LegLink leg={leg} filters={{ domain: [...DOMAINS] }} />,
+                cell: ({ leg, filter }) => <LegLink leg={leg} filters={filter} />,
               },
               ...DOMAINS.filter((domain) => rows.some(({ domains }) => domains[domain])).map(columnOf),
             ]}
@@ -184,7 +188,7 @@ function columnOf(domain: Domain): Column<DomainsRow> {
         }}
         className="-mx-2 block rounded-sm px-2 py-1"
       >
-        <CountLink count={countIn(row)} filters={{ ...onLeg(row.leg), domain: [domain] }} />
+        <CountLink count={countIn(row)} filters={{ ...row.filter, domain: [domain] }} />
       </span>
     ),
   };

@@ -4,7 +4,7 @@ import { ListLink } from "@/components/shared/filter/links";
 import { periodFilter, previousPeriod } from "@/components/shared/filter/range";
 import { useApi } from "@/components/shared/filter/use-api";
 import { useView } from "@/components/shared/filter/use-view";
-import type { Filters } from "@/components/shared/filter/view";
+import { BILLED, type Filters } from "@/components/shared/filter/view";
 import { type Change, pointChange, relativeChange } from "@/components/shared/format/change";
 import { formatSpan } from "@/components/shared/format/times";
 import { Term } from "@/components/shared/ledger/labels";
@@ -79,7 +79,7 @@ const FIGURES: Figure[] = [
   {
     label: "Known spend",
     meaning: GLOSSARY.spend,
-    behind: { billing: ["priced", "unpriced"] },
+    behind: BILLED,
     better: null,
     value: ({ spend }) => (spend.known_usd === null ? null : Number(spend.known_usd)),
     format: formatUsd,

@@ -7,7 +7,7 @@ import { OutcomeChart } from "@/components/shared/charts/stacked-chart";
 import { CountLink, LegLink, ListLink, SimulatorLink } from "@/components/shared/filter/links";
 import { useApi } from "@/components/shared/filter/use-api";
 import { useView } from "@/components/shared/filter/use-view";
-import { type Filters, legOfKey, onLeg } from "@/components/shared/filter/view";
+import { type Filters, legOfKey } from "@/components/shared/filter/view";
 import { InferredMark, Term, ToneLabel } from "@/components/shared/ledger/labels";
 import {
   bandLabel,
@@ -17,7 +17,7 @@ import {
   stopSwatch,
   TONES,
 } from "@/components/shared/ledger/tones";
-import { Duration, KnownSpend } from "@/components/shared/ledger/values";
+import { KnownSpend, Latency } from "@/components/shared/ledger/values";
 import { GLOSSARY, STOP_WORDS } from "@/components/shared/ledger/words";
 import { NoMatches } from "@/components/shared/shell/panel-screen";
 import { type Column, DataTable } from "@/components/shared/tables/data-table";
@@ -97,9 +97,7 @@ const LEG_COLUMNS: Column<BreakdownRow>[] = [
     id: "failed",
     header: <Term meaning={FAILED_MEANING}>Unsuccessful</Term>,
     cell: (row) => (
-      <ListLink filters={{ ...onLeg(legOfKey(row)), settlement: [...UNSUCCESSFUL] }}>
-        {formatCount(failedAttempts(row))}
-      </ListLink>
+      <ListLink filters={{ ...row.filter, settlement: [...UNSUCCESSFUL] }}>{formatCount(failedAttempts(row))}</ListLink>
     ),
   },
   {
@@ -114,7 +112,11 @@ const LEG_COLUMNS: Column<BreakdownRow>[] = [
       />
     ),
   },
-  { id: "p95", header: "p95 latency", cell: (row) => <Duration ms={row.latency_ms.p95} /> },
+  {
+    id: "p95",
+    header: <Term meaning={GLOSSARY.latency}>p95 latency</Term>,
+    cell: (row) => <Latency totals={row} rank="p95" />,
+  },
   { id: "spend", header: "Spend", cell: (row) => <KnownSpend totals={row} /> },
 ];
 

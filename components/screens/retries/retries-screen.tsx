@@ -17,7 +17,6 @@ import { RowLink } from "@/components/shared/ui/link";
 import { EmptyState, Loaded, type Request } from "@/components/shared/ui/loaded";
 import { Panel } from "@/components/shared/ui/panel";
 import { formatCount } from "@/lib/base/numbers";
-import { legValue } from "@/lib/contract/filter";
 import { LIMIT_EVENTS } from "@/lib/contract/names";
 import type { EventReply } from "@/lib/contract/schemas/session";
 import type { LegStopRow, ReachRow, RetriesReply } from "@/lib/contract/schemas/totals";
@@ -45,7 +44,7 @@ export function RetriesScreen() {
   );
 }
 
-type Row = Pick<LegStopRow, "leg" | "stop"> & Record<Basis, number>;
+type Row = Pick<LegStopRow, "leg" | "stop" | "filter"> & Record<Basis, number>;
 
 const COLUMNS: Column<Row>[] = [
   {
@@ -66,18 +65,13 @@ const COLUMNS: Column<Row>[] = [
     id: "all",
     header: "All",
     sortBy: (row) => row.reported + row.inferred,
-    cell: (row) => <CountLink count={row.reported + row.inferred} filters={stoppedAs(row)} />,
+    cell: (row) => <CountLink count={row.reported + row.inferred} filters={row.filter} />,
   },
 ];
 
-/** A dispatch with no attempt has no last leg, and shares its row with those whose leg has no name. */
-function stoppedAs({ leg, stop }: Row): Filters {
-  return { stop: [stop], last_leg: leg.provider || leg.model ? [legValue(leg)] : [legValue(leg), ""] };
-}
-
 function LastLegLink({ row }: { row: Row }) {
   return (
-    <RowLink href={useView().dispatchesHref(stoppedAs(row))}>
+    <RowLink href={useView().dispatchesHref(row.filter)}>
       {row.stop === "not_dispatched" ? "No attempt" : <LegName leg={row.leg} />}
     </RowLink>
   );

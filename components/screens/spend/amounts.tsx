@@ -1,4 +1,4 @@
-import type { Filters } from "@/components/shared/filter/view";
+import { BILLED, type Filters } from "@/components/shared/filter/view";
 import { Money, Unknown } from "@/components/shared/ledger/values";
 import { GLOSSARY } from "@/components/shared/ledger/words";
 import { formatUsd } from "@/lib/base/numbers";
@@ -19,13 +19,13 @@ export const KINDS = {
     label: "Known",
     meaning: GLOSSARY.spend,
     swatch: "bg-accent/70",
-    behind: { billing: ["priced", "unpriced"] },
+    behind: BILLED,
   },
   wasted: {
     label: "Wasted",
     meaning: "The part of known spend that went on attempts that did not succeed.",
     swatch: "bg-failed",
-    behind: { billing: ["priced", "unpriced"], settlement: ["failed", "cancelled", "unknown"] },
+    behind: { ...BILLED, settlement: ["failed", "cancelled", "unknown"] },
   },
   estimated: {
     label: "Estimated",

@@ -16,7 +16,7 @@ const COLUMNS: Column<CacheRow>[] = [
     id: "prefix",
     header: "Prompt prefix",
     style: "w-2/5 min-w-40 max-w-0",
-    cell: (row) => <PrefixLink digest={row.prefix_digest} />,
+    cell: (row) => <PrefixLink {...row} />,
   },
   countColumn("attempts", "Attempts", (row) => row.attempts),
   countColumn("cache_read_tokens", "Tokens read", (row) => row.cache_read_tokens, formatCompact),
@@ -72,9 +72,9 @@ export function CachePanel({ request }: { request: Request<SpendReply> }) {
   );
 }
 
-function PrefixLink({ digest }: { digest: string | null }) {
+function PrefixLink({ prefix_digest: digest, filter }: CacheRow) {
   return (
-    <RowLink href={useView().dispatchesHref({ prefix: [digest ?? ""] })}>
+    <RowLink href={useView().dispatchesHref(filter)}>
       {digest === null ? (
         <span className="text-faint">No prefix reported</span>
       ) : (

@@ -1,24 +1,23 @@
 import { ChevronDown } from "lucide-react";
 import { parseAsArrayOf, parseAsString, useQueryStates } from "nuqs";
-import { ShareBar } from "@/components/shared/charts/parts";
+import { bucketFor } from "@/components/shared/charts/buckets";
 import { PerBucket, useKeyedSeries, useSeries } from "@/components/shared/charts/series";
 import { facetOf } from "@/components/shared/filter/facets";
 import { ListLink } from "@/components/shared/filter/links";
 import { useApi } from "@/components/shared/filter/use-api";
 import { useView } from "@/components/shared/filter/use-view";
-import { KnownSpend, LegName, Money, sortableUsd, Unknown } from "@/components/shared/ledger/values";
-import { type Column, countColumn, DataTable, NAME_COLUMN } from "@/components/shared/tables/data-table";
+import { KnownSpend, LegName } from "@/components/shared/ledger/values";
+import { type Column, DataTable, NAME_COLUMN } from "@/components/shared/tables/data-table";
 import { Button } from "@/components/shared/ui/button";
 import { Segmented } from "@/components/shared/ui/fields";
 import { RowLink } from "@/components/shared/ui/link";
 import { EmptyState, Loaded } from "@/components/shared/ui/loaded";
 import { Menu, MenuCheck } from "@/components/shared/ui/menu";
 import { Panel } from "@/components/shared/ui/panel";
-import { formatCount, formatUsdInColumn } from "@/lib/base/numbers";
 import { TAG_PREFIX } from "@/lib/contract/filter";
-import type { BreakdownRow, Totals } from "@/lib/contract/schemas/totals";
-import { type Rows, uncostedAttempts } from "@/lib/contract/totals";
-import { Estimate, KINDS, Wasted } from "./amounts";
+import type { BreakdownRow } from "@/lib/contract/schemas/totals";
+import type { Rows } from "@/lib/contract/totals";
+import { spendColumns } from "./columns";
 import { filterFor, type Group, groupIdOf, groupsOf } from "./groups";
 import { SpendChart, tallestUsd } from "./spend-chart";
 
@@ -32,7 +31,7 @@ const CHARTED_AT_FIRST = 3;
 const PARSERS = { by: parseAsString.withDefault("leg"), compare: parseAsArrayOf(parseAsString) };
 
 export function ComparePanel() {
-  const { filter, view } = useView();
+  const { filter, view, range } = useView();
   const [state, setState] = useQueryStates(PARSERS, { history: "push" });
   const by = state.by.startsWith(TAG_PREFIX) || SPLITS.some(({ value }) => value === state.by) ? state.by : "leg";
   const request = useApi<Rows<BreakdownRow>>("breakdown", { ...filter, by }, { keepPreviousData: view.live });
@@ -68,7 +67,7 @@ export function ComparePanel() {
     </span>
   );
   return (
-    <Panel title={<PerBucket mostBars={MOST_BARS}>Side by side</PerBucket>} aside={controls}>
+    <Panel title={<PerBucket bucket={bucketFor(range, MOST_BARS)}>Side by side</PerBucket>} aside={controls}>
       <Loaded request={request} what="the breakdown" height="h-120">
         {() =>
           groups.length === 0 ? (
@@ -93,8 +92,9 @@ const LEAST_READABLE = 0.2;
 
 /** A chart for each group, on the same two axes wherever that can be read. */
 function GroupCharts({ by, groups }: { by: string; groups: Group[] }) {
-  const buckets = useSeries(MOST_BARS).data?.rows;
-  const request = useKeyedSeries(by, groups.length === 0 ? null : filterFor(groups), MOST_BARS);
+  const bucket = bucketFor(useView().range, MOST_BARS);
+  const buckets = useSeries(bucket).data?.rows;
+  const request = useKeyedSeries(by, groups.length === 0 ? null : filterFor(groups), bucket);
   if (groups.length === 0) {
     return <EmptyState title="Tick rows to chart them side by side" className="h-45.5 border-y" />;
   }
@@ -123,7 +123,7 @@ function GroupCharts({ by, groups }: { by: string; groups: Group[] }) {
                     }))}
                     highestUsd={isSmall(own) ? tallestUsd(own) : highestUsd}
                     height={140}
-                    mostBars={MOST_BARS}
+                    bucket={bucket}
                     behind={group.behind}
                   />
                   {isSmall(own) && <p className="pb-1 pl-2 text-2xs text-faint">On its own scale</p>}
@@ -170,82 +170,13 @@ function GroupTable({ by, groups, charted, onToggle }: GroupTableProps) {
     <DataTable
       name="groups"
       label="Spend side by side"
-      columns={[name, ...figures(highestUsd)]}
+      columns={[name, ...spendColumns<Group>(highestUsd)]}
       rows={groups}
       rowId={({ id }) => id}
       firstSort="known"
       most={8}
     />
   );
-}
-
-function figures(highestUsd: number): Column<Group>[] {
-  const ofKind = (id: keyof typeof KINDS) => ({ id, header: KINDS[id].label, meaning: KINDS[id].meaning });
-  return [
-    countColumn("dispatches", "Dispatches", ({ totals }) => totals.dispatches),
-    {
-      id: "each",
-      header: "Per dispatch",
-      meaning: "Known spend, divided by dispatches.",
-      sortBy: ({ totals }) => usdPerDispatch(totals),
-      cell: ({ totals }) => (
-        <Money
-          usd={usdPerDispatch(totals)?.toFixed(12) ?? null}
-          atLeast={uncostedAttempts(totals) > 0}
-          format={formatUsdInColumn}
-        />
-      ),
-    },
-    {
-      ...ofKind("known"),
-      sortBy: ({ totals }) => sortableUsd(totals.spend.known_usd),
-      cell: ({ totals }) => (
-        <span className="flex items-center justify-end gap-2">
-          <KnownSpend totals={totals} />
-          <ShareBar
-            parts={[{ swatch: KINDS.known.swatch, count: Number(totals.spend.known_usd) }]}
-            total={highestUsd}
-            className={totals.spend.known_usd === null ? "hatched w-14" : "w-14"}
-          />
-        </span>
-      ),
-    },
-    {
-      ...ofKind("wasted"),
-      sortBy: ({ totals }) => sortableUsd(totals.spend.wasted_usd),
-      cell: ({ totals, behind }) => (
-        <ListLink filters={{ ...behind, ...KINDS.wasted.behind }}>
-          <Wasted totals={totals} />
-        </ListLink>
-      ),
-    },
-    {
-      ...ofKind("estimated"),
-      sortBy: ({ totals }) => sortableUsd(totals.spend.estimated_usd),
-      cell: ({ totals, behind }) => (
-        <ListLink filters={{ ...behind, ...KINDS.estimated.behind }}>
-          <Estimate usd={totals.spend.estimated_usd} />
-        </ListLink>
-      ),
-    },
-    {
-      ...ofKind("unpriced"),
-      header: "Unpriced attempts",
-      sortBy: ({ totals }) => totals.spend.unpriced,
-      cell: ({ totals: { spend }, behind }) =>
-        spend.unpriced === 0 ? (
-          <span className="text-faint">0</span>
-        ) : (
-          <ListLink filters={{ ...behind, ...KINDS.unpriced.behind }}>
-            <Unknown>{formatCount(spend.unpriced)}</Unknown>
-          </ListLink>
-        ),
-    },
-  ];
-}
-
-function usdPerDispatch({ spend, dispatches }: Totals): number | null {
-  return spend.known_usd === null ? null : Number(spend.known_usd) / dispatches;
 }
 
 function GroupName({ group: { leg, name } }: { group: Group }) {

@@ -6,7 +6,7 @@ import { TONES } from "@/components/shared/ledger/tones";
 import { Money, sortableUsd } from "@/components/shared/ledger/values";
 import { plural } from "@/lib/base/numbers";
 import type { Totals } from "@/lib/contract/schemas/totals";
-import { uncostedAttempts } from "@/lib/contract/totals";
+import { type SeriesBucket, uncostedAttempts } from "@/lib/contract/totals";
 import { Estimate, KINDS } from "./amounts";
 
 /** `totals` is missing where the bucket has no dispatch. */
@@ -21,14 +21,14 @@ interface SpendChartProps {
   /** The amount that the axis must reach. Charts that share it can be compared by eye. */
   highestUsd: number;
   height: number;
-  mostBars?: number;
+  bucket: SeriesBucket;
   behind?: Filters;
 }
 
 /** An unknown amount has no height, so it is a hatched stub under the baseline. */
 const UNKNOWN_STUB_PX = 7;
 
-export function SpendChart({ label, bars, highestUsd, height, mostBars, behind }: SpendChartProps) {
+export function SpendChart({ label, bars, highestUsd, height, bucket, behind }: SpendChartProps) {
   const ticks = amountTicks(highestUsd, height < 150 ? 3 : 4);
   const lowest = (-Math.max(...ticks) * UNKNOWN_STUB_PX) / (height - 40);
   const bands: Band<SpendBar>[] = [
@@ -54,7 +54,7 @@ export function SpendChart({ label, bars, highestUsd, height, mostBars, behind }
         tipRows={tipRows}
         emptyNote="No dispatches"
         height={height}
-        mostBars={mostBars}
+        bucket={bucket}
         onPick={useOpenPeriod(behind)}
       />
     </div>

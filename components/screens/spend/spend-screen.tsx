@@ -1,26 +1,24 @@
 "use client";
 
 import type { ReactNode } from "react";
-import { LegendItem } from "@/components/shared/charts/parts";
-import { PerBucket, useSeries } from "@/components/shared/charts/series";
 import { useApi } from "@/components/shared/filter/use-api";
 import { useView } from "@/components/shared/filter/use-view";
-import type { Filters } from "@/components/shared/filter/view";
 import { Term } from "@/components/shared/ledger/labels";
 import { Duration, Money, Unknown } from "@/components/shared/ledger/values";
 import { PanelScreen } from "@/components/shared/shell/panel-screen";
 import { Link } from "@/components/shared/ui/link";
 import { Loaded } from "@/components/shared/ui/loaded";
-import { Panel } from "@/components/shared/ui/panel";
 import { Swatch } from "@/components/shared/ui/text";
 import { formatCount, formatPercent, formatUsd, plural, shareOf } from "@/lib/base/numbers";
+import type { FilterInput } from "@/lib/contract/filter";
 import type { SpendReply } from "@/lib/contract/schemas/spend";
 import type { Totals } from "@/lib/contract/schemas/totals";
 import { spendWithEstimates, uncostedAttempts } from "@/lib/contract/totals";
 import { Estimate, KINDS, SignedMoney, Wasted } from "./amounts";
 import { CachePanel } from "./cache-panel";
+import { ChangePanel } from "./change-panel";
 import { ComparePanel } from "./compare-panel";
-import { SpendChart, tallestUsd } from "./spend-chart";
+import { OverTimePanel } from "./over-time-panel";
 import { UnknownPanel } from "./unknown-panel";
 
 export function SpendScreen() {
@@ -42,6 +40,7 @@ export function SpendScreen() {
             </div>
           </div>
           <OverTimePanel />
+          <ChangePanel />
           <UnknownPanel request={spend} />
           <ComparePanel />
           <CachePanel request={spend} />
@@ -83,7 +82,7 @@ function RetryCosts({ retries, fallbacks }: Pick<SpendReply, "retries" | "fallba
       <SpendTile
         label="Retries cost"
         meaning="Known spend on attempts that did not succeed and were followed by another, and the waits between."
-        behind={{ retried: ["true"] }}
+        behind={retries.filter}
         value={<Money usd={retries.known_usd} atLeast={retries.unknown_attempts > 0} />}
       >
         {retries.waiting_ms === null ? (
@@ -102,7 +101,7 @@ function RetryCosts({ retries, fallbacks }: Pick<SpendReply, "retries" | "fallba
       <SpendTile
         label="Fallbacks cost extra"
         meaning="What the answers from a fallback cost, less the same tokens at the first leg's rates."
-        behind={{ on_fallback: ["true"], settlement: ["ok"] }}
+        behind={fallbacks.filter}
         value={<SignedMoney usd={fallbacks.extra_usd} plus />}
       >
         {fallbacks.attempts === 0 ? (
@@ -124,7 +123,7 @@ interface SpendTileProps {
   label: string;
   meaning: string;
   swatch?: string;
-  behind: Filters;
+  behind: FilterInput | null;
   value: ReactNode;
   /** The notes under the figure. */
   children: ReactNode;
@@ -145,31 +144,5 @@ function SpendTile({ label, meaning, swatch, behind, value, children }: SpendTil
       </Link>
       <div className="text-faint text-xs **:whitespace-normal">{children}</div>
     </li>
-  );
-}
-
-const LEGEND = [KINDS.known, KINDS.wasted, KINDS.estimated, { label: "Some cost unknown", swatch: "hatched" }];
-
-function OverTimePanel() {
-  const legend = LEGEND.map(({ label, swatch }) => (
-    <LegendItem key={label} swatch={swatch}>
-      {label}
-    </LegendItem>
-  ));
-  return (
-    <Panel title={<PerBucket>Spend over time</PerBucket>} aside={legend}>
-      <Loaded request={useSeries()} what="the chart" height="h-56">
-        {({ rows }) => (
-          <div className="pr-4 pb-2 pl-2">
-            <SpendChart
-              label="Spend over time"
-              bars={rows.map((totals) => ({ start: totals.start, totals }))}
-              highestUsd={tallestUsd(rows)}
-              height={216}
-            />
-          </div>
-        )}
-      </Loaded>
-    </Panel>
   );
 }

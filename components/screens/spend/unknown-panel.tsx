@@ -1,6 +1,5 @@
 import { useState } from "react";
-import { LegLink, ListLink } from "@/components/shared/filter/links";
-import type { Filters } from "@/components/shared/filter/view";
+import { CountLink, LegLink, ListLink } from "@/components/shared/filter/links";
 import { sortableUsd, Unknown } from "@/components/shared/ledger/values";
 import { gapInWords } from "@/components/shared/ledger/words";
 import { GapButton } from "@/components/shared/prices/price-dialog";
@@ -13,18 +12,14 @@ import { legKey } from "@/lib/core/ledger/leg";
 import { Estimate, UNCOSTED } from "./amounts";
 
 const UNREPORTED = {
-  no_usage: { why: "Succeeded, but reported no usage", settlement: "ok" },
-  cancelled: { why: "Cancelled, and may have been billed", settlement: "cancelled" },
-  unsettled: { why: "Broke off, and may have been billed", settlement: "unknown" },
+  no_usage: "Succeeded, but reported no usage",
+  cancelled: "Cancelled, and may have been billed",
+  unsettled: "Broke off, and may have been billed",
 };
 
-/** Why a row's cost is unknown, and the filter for its attempts. */
-function causeOf({ cause, subject }: UnknownSpendRow): { why: string; behind: Filters } {
-  if (cause !== "no_usage" && cause !== "cancelled" && cause !== "unsettled") {
-    return { why: gapInWords({ cause, subject }), behind: { billing: ["unpriced"] } };
-  }
-  const { why, settlement } = UNREPORTED[cause];
-  return { why, behind: { billing: ["unreported"], settlement: [settlement] } };
+function whyUnknown({ cause, subject }: UnknownSpendRow): string {
+  const isUnreported = cause === "no_usage" || cause === "cancelled" || cause === "unsettled";
+  return isUnreported ? UNREPORTED[cause] : gapInWords({ cause, subject });
 }
 
 export function UnknownPanel({ request }: { request: Request<SpendReply> }) {
@@ -73,7 +68,7 @@ function columnsWith(onSaved: (notice: string) => void): Column<UnknownSpendRow>
       id: "leg",
       header: "Leg",
       style: "w-[35%] min-w-40 max-w-0",
-      cell: (row) => <LegLink leg={row.leg} filters={causeOf(row).behind} />,
+      cell: (row) => <LegLink leg={row.leg} filters={row.filter} />,
     },
     {
       id: "why",
@@ -81,12 +76,15 @@ function columnsWith(onSaved: (notice: string) => void): Column<UnknownSpendRow>
       style: "w-[65%]",
       cell: (row) => (
         <span className="flex items-center justify-between gap-x-3 gap-y-1 py-1 text-soft max-sm:flex-col max-sm:items-start max-sm:py-2">
-          <span className="wrap-anywhere min-w-40 whitespace-normal">{causeOf(row).why}</span>
+          <span className="wrap-anywhere min-w-40 whitespace-normal">{whyUnknown(row)}</span>
           <GapButton leg={row.leg} cause={row.cause} subject={row.subject} onSaved={onSaved} />
         </span>
       ),
     },
-    countColumn("attempts", "Attempts", (row) => row.attempts),
+    {
+      ...countColumn("attempts", "Attempts", (row) => row.attempts),
+      cell: (row) => <CountLink count={row.attempts} filters={row.filter} />,
+    },
     {
       id: "tokens",
       header: "Tokens",

@@ -5,9 +5,10 @@ import { useView } from "@/components/shared/filter/use-view";
 import { bandLabel, OUTCOME_BANDS, outcomeCounts, TONES } from "@/components/shared/ledger/tones";
 import { formatCompact, formatCount } from "@/lib/base/numbers";
 import type { SeriesRow } from "@/lib/contract/schemas/totals";
-import { bucketFor, bucketLabel, periodOf, tickLabel, timeTicks } from "./buckets";
+import type { SeriesBucket } from "@/lib/contract/totals";
+import { bucketFor, bucketLabel, timeTicks } from "./buckets";
 import { AXIS, ChartTip, CURSOR, GRID, HatchPattern } from "./parts";
-import { useBucketDrag } from "./pointer";
+import { useBucketDrag, useWidth } from "./pointer";
 import { countTicks } from "./ticks";
 
 export interface Band<Row> {
@@ -29,17 +30,19 @@ interface StackedChartProps<Row> {
   /** The tip of a bucket that has no rows to show. */
   emptyNote: string;
   height: number;
-  /** Must equal the `mostBars` that the series was requested with. */
-  mostBars?: number;
+  /** The bucket that the series was requested with, if that is not the usual one for the range. */
+  bucket?: SeriesBucket;
   /** A click on one bar. A drag across several always zooms. */
   onPick: (period: Period) => void;
 }
 
 export function StackedChart<Row extends { start: string }>(props: StackedChartProps<Row>) {
-  const { label, rows, bands, axis, tipRows, emptyNote, height, mostBars, onPick } = props;
+  const { label, rows, bands, axis, tipRows, emptyNote, height, onPick } = props;
   const { range } = useView();
-  const bucket = bucketFor(range, mostBars);
+  const bucket = props.bucket ?? bucketFor(range);
+  const [widthPx, measured] = useWidth();
   const starts = rows.map(({ start }) => start);
+  const ticks = timeTicks(starts, widthPx - axis.widthPx);
   const { selected, handlers } = useBucketDrag(starts, bucket, axis.widthPx, onPick);
 
   function tip(start: unknown) {
@@ -48,7 +51,7 @@ export function StackedChart<Row extends { start: string }>(props: StackedChartP
     const lines = tipRows(row);
     return (
       <ChartTip
-        title={bucketLabel(periodOf(row, bucket, range), bucket)}
+        title={bucketLabel(row.start, bucket, range)}
         rows={lines}
         note={lines.length === 0 ? emptyNote : "Click to open, drag to zoom"}
       />
@@ -56,7 +59,7 @@ export function StackedChart<Row extends { start: string }>(props: StackedChartP
   }
 
   return (
-    <div {...handlers} className="touch-pan-y **:cursor-crosshair">
+    <div ref={measured} {...handlers} className="touch-pan-y **:cursor-crosshair [&_svg]:overflow-visible">
       <BarChart
         responsive
         width="100%"
@@ -73,10 +76,9 @@ export function StackedChart<Row extends { start: string }>(props: StackedChartP
         <XAxis
           {...AXIS}
           dataKey="start"
-          ticks={timeTicks(starts, 12)}
-          tickFormatter={tickLabel}
-          interval="equidistantPreserveStart"
-          minTickGap={16}
+          ticks={[...ticks.keys()]}
+          tickFormatter={(start) => ticks.get(start) ?? ""}
+          interval={0}
           height={24}
         />
         <YAxis

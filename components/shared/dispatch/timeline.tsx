@@ -81,7 +81,7 @@ function TimeAxis({ ticks }: { ticks: Tick[] }) {
             )}
           >
             {atLeast && "≥ "}
-            {ms === 0 ? "0" : formatDuration(ms)}
+            {ms === 0 ? "0" : formatDuration(ms, atLeast ? "down" : "nearest")}
           </span>
         ))}
       </div>

@@ -2,11 +2,11 @@ import { usePathname, useRouter, useSearchParams } from "next/navigation";
 import { useQueryStates } from "nuqs";
 import { createContext, type ReactNode, use, useEffect, useMemo, useState } from "react";
 import { chooseProject, useProjects } from "@/components/shared/api/projects";
-import type { FilterInput } from "@/lib/contract/filter";
+import { type FilterInput, narrowed } from "@/lib/contract/filter";
 import { DEFAULT_PROJECT } from "@/lib/contract/names";
 import type { ProjectReply } from "@/lib/contract/schemas/project";
 import { periodFilter, type Range, resolveRange } from "./range";
-import { type Filters, LIVE_INTERVAL_MS, narrowed, readView, type View, writeView } from "./view";
+import { LIVE_INTERVAL_MS, readView, type View, withoutTimes, writeView } from "./view";
 
 interface ViewState {
   view: View;
@@ -22,7 +22,7 @@ interface ViewState {
   /** A link to a screen that carries the view along. */
   href: (path: string, patch?: Partial<View>) => string;
   /** A link to the dispatches behind a figure. Null where the view's own filter rules them all out. */
-  dispatchesHref: (narrower: Filters, patch?: Partial<View>) => string | null;
+  dispatchesHref: (narrower: FilterInput | null, patch?: Partial<View>) => string | null;
 }
 
 const ViewContext = createContext<ViewState | null>(null);
@@ -64,7 +64,7 @@ export function ViewProvider({ children }: { children: ReactNode }) {
       filter: { ...periodFilter(range), ...view.filters },
       href,
       dispatchesHref: (narrower, patch) => {
-        const filters = narrowed(view.filters, narrower);
+        const filters = narrower && narrowed(view.filters, withoutTimes(narrower));
         return filters && href("/dispatches", { ...patch, filters });
       },
       change: (patch) => {

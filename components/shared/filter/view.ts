@@ -7,7 +7,7 @@ import {
   parseAsString,
   parseAsStringLiteral,
 } from "nuqs/server";
-import { isFilterKey, SEARCHES, spelled, TIME_FILTERS } from "@/lib/contract/filter";
+import { type FilterInput, isFilterKey, TIME_FILTERS } from "@/lib/contract/filter";
 import type { BreakdownRow } from "@/lib/contract/schemas/totals";
 import type { Leg } from "@/lib/core/ledger/words";
 import { RANGE_NAMES, type RangeChoice } from "./range";
@@ -21,6 +21,9 @@ export interface View extends RangeChoice {
   live: boolean;
   filters: Filters;
 }
+
+/** The attempts behind known spend. With those that may have been billed, their list shows the same lower bound. */
+export const BILLED: Filters = { billing: ["priced", "unpriced", "unreported"] };
 
 /** How often figures refresh in live mode. */
 export const LIVE_INTERVAL_MS = 5000;
@@ -56,18 +59,13 @@ export function toggled(filters: Filters, key: string, value: string): Filters {
   return { ...filters, [key]: values.includes(value) ? values.filter((other) => other !== value) : [...values, value] };
 }
 
-/** Both filters at once, or null where no record can match both. A figure's link never widens the reader's filter. */
-export function narrowed(filters: Filters, narrower: Filters): Filters | null {
-  const entries = Object.entries(narrower).map(([key, values]): [string, string[]] => {
-    // A search's values are not alternatives to each other, and the figure's own already narrow the reader's.
-    const allowed = key in SEARCHES ? undefined : filters[key]?.map((value) => spelled(key, value));
-    return [key, allowed ? values.filter((value) => allowed.includes(spelled(key, value))) : values];
-  });
-  return entries.some(([, values]) => values.length === 0) ? null : { ...filters, ...Object.fromEntries(entries) };
-}
-
 export function without<Value>(filters: Record<string, Value>, key: string): Record<string, Value> {
   return Object.fromEntries(Object.entries(filters).filter(([other]) => other !== key));
+}
+
+/** A filter that the API gave with a figure. Its times are the view's own. */
+export function withoutTimes({ from, to, ...filter }: FilterInput): FilterInput {
+  return filter;
 }
 
 function filterKeysIn(search: URLSearchParams): string[] {

@@ -14,6 +14,10 @@ export function formatDay(at: Instant): string {
   return thisYear ? day.format(date) : `${day.format(date)} ${date.getFullYear()}`;
 }
 
+export function formatMonth(at: Instant): string {
+  return new Date(at).toLocaleDateString("en-US", { month: "long", year: "numeric" });
+}
+
 export function formatClock(at: Instant): string {
   return clock.format(new Date(at));
 }

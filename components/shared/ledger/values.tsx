@@ -48,6 +48,11 @@ export function Duration({ ms, atLeast = false, exact = false }: DurationProps) 
   );
 }
 
+export function Latency({ totals, rank }: { totals: Totals; rank: "p50" | "p95" }) {
+  if (totals.settlements.ok === 0) return <span className="whitespace-nowrap text-faint">no answers</span>;
+  return <Duration ms={totals.answer_ms[rank]} />;
+}
+
 interface MoneyProps {
   usd: Usd | null;
   atLeast?: boolean;

@@ -14,6 +14,7 @@ export const GLOSSARY = {
   success: "The share of finished dispatches that ended ok. Open ones are left out.",
   spend: "What can be priced exactly. Attempts that cannot be are counted apart, never as zero.",
   waiting: "The time spent between attempts, in backoff or on a provider's Retry-After.",
+  latency: "How long the attempts that succeeded took. Refusals and other failures are left out.",
   working: "The time spent inside attempts.",
 } as const;
 

@@ -3,7 +3,7 @@ import type { Finding } from "@/lib/contract/schemas/finding";
 import { legName, legOf } from "@/lib/core/ledger/leg";
 import { wholePolicyOf } from "@/lib/core/ledger/stop";
 import type { PolicyInput } from "@/lib/core/retry";
-import { type Case, counted, durationRange, failedAmong, findingOf, sameRuntime, spendOn } from "./finding";
+import { type Case, counted, durationRange, failedAmong, findingOf, spendOn } from "./finding";
 import {
   type CostedAttempt,
   type CostedDispatch,
@@ -64,7 +64,6 @@ function report(refusals: Some<Refusal>): Finding {
       spend: spendOn(cases.flatMap((refusal) => refusal.dispatch.attempts)),
       failed_dispatches: failedAmong(cases),
     },
-    filter: { ...sameRuntime(cases), stop: "retry_after" },
     ...withCap(dispatch, newCapMs),
   });
 }

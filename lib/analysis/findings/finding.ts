@@ -9,9 +9,6 @@ import type { Leg } from "@/lib/core/ledger/words";
 import { knownUsdOf } from "@/lib/core/pricing/cost";
 import { type CostedAttempt, type CostedDispatch, highest, type Some } from "./traffic";
 
-/** More values than this make a filter that nobody can read. */
-const MOST_FILTER_VALUES = 3;
-
 /** One occurrence of a problem. */
 export interface Case {
   dispatch: CostedDispatch;
@@ -21,7 +18,7 @@ interface Draft extends Omit<Finding, "id" | "leg" | "dispatches" | "first_at" |
   /** What sets it apart from the rule's other findings, besides its leg. */
   subject: (string | number | null)[];
   leg?: Leg;
-  /** What else all its dispatches match. */
+  /** Which attempts of its dispatches it is about, so that their list totals those. */
   filter?: FilterInput;
 }
 
@@ -30,6 +27,7 @@ export function findingOf(cases: Some<Case>, { subject, leg, filter, ...draft }:
   const dispatches = dispatchesOf(cases);
   const firstMs = highest(dispatches, ({ startedAt }) => -startedAt).startedAt;
   const lastMs = highest(dispatches, ({ startedAt }) => startedAt).startedAt;
+  const runtime = sharedRuntime(dispatches);
   const names = [draft.rule, ...(leg ? [leg.provider, leg.model] : []), ...subject];
   return {
     id: names.map((name) => encodeURIComponent(name ?? "")).join("/"),
@@ -43,6 +41,7 @@ export function findingOf(cases: Some<Case>, { subject, leg, filter, ...draft }:
         from: formatInstant(firstMs),
         to: formatInstant(lastMs + 1),
         ...(leg && { provider: leg.provider ?? "", model: leg.model ?? "" }),
+        ...(runtime !== null && { runtime: [runtime] }),
         ...filter,
       },
       dispatch_ids: dispatches.map(({ id }) => id),
@@ -54,30 +53,17 @@ export function dispatchesOf(cases: Some<Case>): Some<CostedDispatch> {
   return [...new Set(cases.map(({ dispatch }) => dispatch))] as Some<CostedDispatch>;
 }
 
-/** A filter on the values that all the cases have among them, if these are known and few. */
-export function narrowedTo<Item>(
-  key: string,
-  cases: Item[],
-  read: (item: Item) => string | number | null,
-): FilterInput {
-  const distinct = [...new Set(cases.map(read))];
-  return distinct.length > MOST_FILTER_VALUES || distinct.includes(null) ? {} : { [key]: distinct.map(String) };
-}
-
-export function sameRuntime(cases: Some<Case>): FilterInput {
-  return narrowedTo("runtime", cases, ({ dispatch }) => dispatch.runtime);
-}
-
-export function sameSessions(cases: Some<Case>): FilterInput {
-  return narrowedTo("session", cases, ({ dispatch }) => dispatch.sessionId);
+function sharedRuntime(dispatches: Some<CostedDispatch>): string | null {
+  const [{ runtime }] = dispatches;
+  return dispatches.every((other) => other.runtime === runtime) ? runtime : null;
 }
 
 /** "12 dispatches of support-bot". The runtime is named where all share one. */
 export function counted(cases: Some<Case>): string {
   const dispatches = dispatchesOf(cases);
-  const [{ runtime }] = dispatches;
+  const runtime = sharedRuntime(dispatches);
   const count = plural(dispatches.length, "dispatch", "dispatches");
-  return runtime !== null && dispatches.every((other) => other.runtime === runtime) ? `${count} of ${runtime}` : count;
+  return runtime === null ? count : `${count} of ${runtime}`;
 }
 
 export function countedSessions(cases: Some<Case>): string {

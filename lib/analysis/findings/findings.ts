@@ -13,7 +13,8 @@ import { stackedRetries } from "./stacked-retries";
 import type { CostedDispatch, Traffic } from "./traffic";
 import { unpricedModel } from "./unpriced-model";
 
-const RULES: Record<FindingRule, (traffic: Traffic) => Finding[]> = {
+/** A jump in spend is judged from sums, and not from dispatches. */
+const RULES: Record<Exclude<FindingRule, "spend_jump">, (traffic: Traffic) => Finding[]> = {
   outage,
   rate_limited: rateLimited,
   retry_after_ignored: retryAfterIgnored,

@@ -1,7 +1,7 @@
 import { formatDuration } from "@/lib/base/numbers";
 import type { Finding } from "@/lib/contract/schemas/finding";
 import { backoffMs, PRESETS } from "@/lib/core/retry";
-import { type Case, counted, findingOf, narrowedTo, sameRuntime, UNKNOWN_SPEND } from "./finding";
+import { type Case, counted, findingOf, UNKNOWN_SPEND } from "./finding";
 import { type CostedDispatch, declaredPolicyOf, groupsOf, isSome, type Some, type Traffic } from "./traffic";
 
 const STATED_COUNT = /\b(?:after (\d+) (attempts|tries|retries)|retried:? (\d+) times)\b/i;
@@ -78,7 +78,6 @@ function reportDeclared(cases: Some<Case>): Finding {
       ? "Record Roder's requests at a gateway in front of the provider. Until then, read its attempts and failure rates as lower bounds."
       : "Add HTTP client instrumentation, such as @opentelemetry/instrumentation-undici, so that each request has a span; for Murmur, send trace.jsonl. Until then, attempts and failure rates are lower bounds.",
     cost: UNSEEN_COST,
-    filter: sameRuntime(cases),
   });
 }
 
@@ -90,10 +89,5 @@ function report(cases: Some<Case>, sign: string): Finding {
     sentence: `Retries seem to be missing from the record of ${counted(cases)}: ${sign}.`,
     fix: "Record each HTTP request, not each call to the SDK, or set the SDK's retries to 0 and retry where it is recorded. Until then, attempts and failure rates are lower bounds.",
     cost: UNSEEN_COST,
-    filter: {
-      ...sameRuntime(cases),
-      outcome: "failed",
-      ...narrowedTo("status", cases, ({ dispatch }) => dispatch.attempts.at(-1)?.status ?? null),
-    },
   });
 }

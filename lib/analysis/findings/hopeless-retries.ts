@@ -4,7 +4,7 @@ import { failureOf, kindOfFailure } from "@/lib/core/ledger/failure";
 import { KINDS } from "@/lib/core/ledger/failure-kinds";
 import { legName, legOf } from "@/lib/core/ledger/leg";
 import { faultOf, TERMINAL_FAULTS } from "@/lib/core/retry";
-import { costOfWaste, counted, findingOf, narrowedTo, sameRuntime, type Waste } from "./finding";
+import { costOfWaste, counted, findingOf, type Waste } from "./finding";
 import {
   type CostedAttempt,
   type CostedDispatch,
@@ -98,6 +98,5 @@ function report(cases: Some<Hopeless>): Finding {
     sentence: `${counted(cases)} retried ${legName(leg)} after ${CAUSES[cause].after}, which waiting does not cure: ${retries} in vain.`,
     fix: CAUSES[cause].fix,
     cost: costOfWaste(cases, "The retries after the first such failure, and the waits before them."),
-    filter: { ...sameRuntime(cases), ...narrowedTo("status", cases, (hopeless) => hopeless.attempt.status) },
   });
 }

@@ -3,15 +3,7 @@ import { plural } from "@/lib/base/numbers";
 import type { Finding } from "@/lib/contract/schemas/finding";
 import { legName, legOf } from "@/lib/core/ledger/leg";
 import { promptTokens } from "@/lib/core/ledger/usage";
-import {
-  type Case,
-  coldCacheUsd,
-  countedSessions,
-  estimateFrom,
-  findingOf,
-  sameRuntime,
-  sameSessions,
-} from "./finding";
+import { type Case, coldCacheUsd, countedSessions, estimateFrom, findingOf } from "./finding";
 import {
   answerOf,
   type CostedAttempt,
@@ -65,7 +57,7 @@ function report(cases: Some<Switch>): Finding {
       note: "The extra for sending a cached prompt to a cold cache.",
       spend: estimateFrom(cases.map(({ before, after }) => coldCacheUsd(after, cachedTokens(before)))),
     },
-    filter: { ...sameRuntime(cases), ...sameSessions(cases), settlement: "ok" },
+    filter: { settlement: "ok" },
   });
 }
 

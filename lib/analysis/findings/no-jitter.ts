@@ -1,16 +1,8 @@
 import { median } from "@/lib/analysis/simulator/numbers";
 import { formatDuration } from "@/lib/base/numbers";
 import type { Finding } from "@/lib/contract/schemas/finding";
-import { type Case, counted, findingOf, narrowedTo, sameRuntime, UNKNOWN_SPEND } from "./finding";
-import {
-  type CostedAttempt,
-  type CostedDispatch,
-  groupsOf,
-  isSome,
-  type Some,
-  staysOnLeg,
-  type Traffic,
-} from "./traffic";
+import { type Case, counted, findingOf, UNKNOWN_SPEND } from "./finding";
+import { type CostedDispatch, groupsOf, isSome, type Some, staysOnLeg, type Traffic } from "./traffic";
 
 // Even with ±10% jitter only a fifth of waits are within 2% of the median. The chance that 9 of 10 are is 4 in a
 // million.
@@ -20,7 +12,6 @@ const SHARE_ALIKE = 0.9;
 
 interface FirstWait extends Case {
   waitMs: number;
-  retry: CostedAttempt;
 }
 
 export function noJitter({ dispatches }: Traffic): Finding[] {
@@ -37,9 +28,7 @@ export function noJitter({ dispatches }: Traffic): Finding[] {
 function firstWaitIn(dispatch: CostedDispatch): FirstWait[] {
   const [first, retry] = dispatch.attempts;
   if (!first || !retry || first.delayMs === null || first.retryAfterMs !== null) return [];
-  return staysOnLeg(first, retry) && retry.reason !== "endurance_retry"
-    ? [{ dispatch, retry, waitMs: first.delayMs }]
-    : [];
+  return staysOnLeg(first, retry) && retry.reason !== "endurance_retry" ? [{ dispatch, waitMs: first.delayMs }] : [];
 }
 
 /** Tells apart the deployments of one runtime that declare different schedules. */
@@ -57,6 +46,5 @@ function report(cases: Some<FirstWait>, waitMs: number): Finding {
     sentence: `${counted(cases)} ${waited} before their first retry. With no jitter, requests that fail together come back together.`,
     fix: `${waitMs === 0 ? "Back off, and multiply" : "Multiply"} each wait by a random draw, such as one from 0.5 to 1.`,
     cost: { note: "The record cannot show how much retrying in step prolonged an overload.", spend: UNKNOWN_SPEND },
-    filter: { ...sameRuntime(cases), ...narrowedTo("reason", cases, ({ retry }) => retry.reason) },
   });
 }

@@ -4,7 +4,7 @@ import { formatInstant } from "@/lib/base/units";
 import { LONG_OUTAGE_MS } from "@/lib/contract/names";
 import type { Finding, FindingCost, OutageSpell } from "@/lib/contract/schemas/finding";
 import { legName } from "@/lib/core/ledger/leg";
-import { dispatchesOf, failedAmong, findingOf, narrowedTo, spendOn, timeOf } from "./finding";
+import { dispatchesOf, failedAmong, findingOf, spendOn, timeOf } from "./finding";
 import { LEG_DOMAINS, type LegOutages, type Observation, type Outage, outagesByLeg } from "./outages";
 import { highest, isSome, legKeyOf, type Some, type Traffic } from "./traffic";
 
@@ -44,7 +44,6 @@ function report(onLeg: LegOutages, outages: Some<Outage>): Finding {
     cost: costOf(cases),
     filter: {
       domain: LEG_DOMAINS.filter((domain) => cases.some(({ attempt }) => attempt.domain === domain)),
-      ...narrowedTo("settlement", cases, ({ attempt }) => attempt.settlement),
     },
     spells: outages.slice(0, MOST_SPELLS_LISTED).map(spellOf),
   });

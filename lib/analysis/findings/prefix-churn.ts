@@ -1,15 +1,6 @@
 import { formatCount } from "@/lib/base/numbers";
 import type { Finding } from "@/lib/contract/schemas/finding";
-import {
-  type Case,
-  coldCacheUsd,
-  counted,
-  countedSessions,
-  estimateFrom,
-  findingOf,
-  sameRuntime,
-  sameSessions,
-} from "./finding";
+import { type Case, coldCacheUsd, counted, countedSessions, estimateFrom, findingOf } from "./finding";
 import { answerOf, type CostedDispatch, groupsOf, type Some, type Traffic, threadsOf } from "./traffic";
 
 // A prefix changes now and then for good reason: a new tool, a compaction, a release.
@@ -45,6 +36,5 @@ function report(cases: Some<Case>): Finding {
       note: `The extra over reading the prefix from a cache.${gaps}`,
       spend: estimateFrom(amounts),
     },
-    filter: { ...sameRuntime(cases), ...sameSessions(cases) },
   });
 }

@@ -12,7 +12,7 @@ import type { RateLimit } from "@/lib/contract/schemas/simulate";
 import { legName, legOf } from "@/lib/core/ledger/leg";
 import { wholePolicyOf } from "@/lib/core/ledger/stop";
 import { type Policy, resolvePolicy } from "@/lib/core/retry";
-import { type Case, dispatchesOf, failedAmong, findingOf, sameRuntime, spendOn, timeOf } from "./finding";
+import { type Case, dispatchesOf, failedAmong, findingOf, spendOn, timeOf } from "./finding";
 import { type CostedAttempt, groupsOf, highest, isSome, legKeyOf, type Some, type Traffic } from "./traffic";
 
 const FEWEST_REFUSALS = 20;
@@ -202,7 +202,7 @@ function report(refusals: Some<Sent>, limit: Limit): Finding {
       time: timeOf(spansMs),
       failed_dispatches: failed,
     },
-    filter: { ...sameRuntime(cases), status: "429" },
+    filter: { status: "429" },
     ...(policy && { suggested_policy: writtenOut(resolvePolicy({ ...policy, pace: { ...policy.pace, ...pace } })) }),
   });
 }

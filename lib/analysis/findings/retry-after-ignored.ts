@@ -2,7 +2,8 @@ import { pairs } from "d3-array";
 import { formatDuration } from "@/lib/base/numbers";
 import type { Finding } from "@/lib/contract/schemas/finding";
 import { legName, legOf } from "@/lib/core/ledger/leg";
-import { costOfWaste, counted, failedAmong, findingOf, narrowedTo, sameRuntime, type Waste } from "./finding";
+import { sequelOf, waitBetween } from "@/lib/core/ledger/sequel";
+import { costOfWaste, counted, failedAmong, findingOf, type Waste } from "./finding";
 import {
   type CostedAttempt,
   type CostedDispatch,
@@ -12,9 +13,6 @@ import {
   staysOnLeg,
   type Traffic,
 } from "./traffic";
-
-/** Timers fire a little early, and clocks round. */
-const SLACK = { share: 0.05, ms: 20 };
 
 interface EarlyRetry extends Waste {
   attempt: CostedAttempt;
@@ -30,19 +28,10 @@ export function retryAfterIgnored({ dispatches }: Traffic): Finding[] {
 function earlyRetriesIn(dispatch: CostedDispatch): EarlyRetry[] {
   return pairs(dispatch.attempts).flatMap(([attempt, next]) => {
     const [askedMs, waitedMs] = [attempt.retryAfterMs, waitBetween(attempt, next)];
-    if (askedMs === null || waitedMs === null || !staysOnLeg(attempt, next)) return [];
-    if (askedMs - waitedMs <= Math.max(SLACK.ms, SLACK.share * askedMs)) return [];
+    const isEarly = askedMs !== null && sequelOf(attempt, next, staysOnLeg(attempt, next)) === "too_soon";
+    if (!isEarly || waitedMs === null) return [];
     return [{ dispatch, attempt, askedMs, waitedMs, wasted: next.settlement === "ok" ? [] : [next] }];
   });
-}
-
-/** Some runtimes record the backoff that they planned and then wait longer, so the timestamps are checked too. */
-function waitBetween(attempt: CostedAttempt, next: CostedAttempt): number | null {
-  if (attempt.timeBasis !== "reported" || next.timeBasis !== "reported") return attempt.delayMs;
-  // With no latency recorded, the whole gap is the most that it can have waited.
-  const gapMs = next.startedAt - attempt.startedAt - (attempt.latencyMs ?? 0);
-  if (gapMs < 0 || (attempt.latencyMs === null && attempt.delayMs !== null)) return attempt.delayMs;
-  return attempt.delayMs === null ? gapMs : Math.max(gapMs, attempt.delayMs);
 }
 
 function report(cases: Some<EarlyRetry>): Finding {
@@ -57,10 +46,6 @@ function report(cases: Some<EarlyRetry>): Finding {
     sentence: `${counted(cases)} retried ${legName(leg)} sooner than its Retry-After asked: ${cases.length > 1 ? "at worst " : ""}${waits}.`,
     fix: "Wait as long as the provider asks, or move to another leg at once. An early retry can count against the limit.",
     cost: { ...costOfWaste(cases, "The early retries that failed again."), failed_dispatches: failedAmong(cases) },
-    filter: {
-      ...sameRuntime(cases),
-      ...narrowedTo("wait", cases, (early) => (early.attempt.delayMs === null ? "unrecorded" : "too_soon")),
-      ...narrowedTo("status", cases, (early) => early.attempt.status),
-    },
+    filter: { wait: "too_soon" },
   });
 }

@@ -4,7 +4,7 @@ import type { Finding } from "@/lib/contract/schemas/finding";
 import type { Dispatch } from "@/lib/core/ledger/dispatch";
 import { legOf } from "@/lib/core/ledger/leg";
 import { decide, type Failure, type Policy, type PolicyInput, resolvePolicy } from "@/lib/core/retry";
-import { costOfWaste, counted, findingOf, narrowedTo, sameRuntime, sameSessions, type Waste } from "./finding";
+import { costOfWaste, counted, findingOf, type Waste } from "./finding";
 import { type CostedDispatch, declaredPolicyOf, groupsOf, type Some, staysOnLeg, type Traffic } from "./traffic";
 
 interface Stacked extends Waste {
@@ -34,12 +34,6 @@ function report(cases: Some<Stacked>): Finding {
     sentence: `${counted(cases)} made more attempts than the declared policy allows: ${cases.length > 1 ? "at worst " : ""}${worst}.`,
     fix: "Two layers are probably retrying, and their counts multiply. Keep one: set the SDK's own retries to 0, or remove the loop around it.",
     cost: costOfWaste(cases, "The attempts beyond the policy, and the waits before them."),
-    filter: {
-      ...sameRuntime(cases),
-      ...sameSessions(cases),
-      ...narrowedTo("attempts", cases, (stacked) => stacked.dispatch.attempts.length),
-      ...narrowedTo("reason", cases, ({ wasted }) => wasted[0]?.reason ?? null),
-    },
   });
 }
 

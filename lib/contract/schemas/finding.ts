@@ -2,6 +2,7 @@ import { z } from "zod";
 import { FINDING_RULES, MOST_FINDINGS_OF_A_RULE, SEVERITIES } from "@/lib/contract/names";
 import { filterSchema } from "./filter";
 import { policyInputSchema } from "./policy";
+import { spendChangeSchema } from "./spend";
 import { dollars, leg, ms, text, time, whole } from "./values";
 
 const amountBasis = z.enum(["exact", "at_least", "estimate"]).meta({
@@ -50,6 +51,7 @@ const finding = z
     cost,
     evidence,
     spells: z.array(spell).optional().describe("For an outage: when, the worst first."),
+    change: spendChangeSchema.optional().describe("For a jump in spend: its two sides, and why it rose."),
     suggested_policy: policyInputSchema.optional().describe("The recorded policy with the fix applied."),
   })
   .meta({ id: "Finding" });

@@ -1,8 +1,9 @@
 import { z } from "zod";
+import { SPEND_PARTS } from "@/lib/contract/names";
 import { GAP_CAUSES } from "@/lib/core/ledger/gap";
 import { filterSchema } from "./filter";
-import { outcomeCounts, settlementCounts } from "./totals";
-import { dollars, leg, ms, text, whole } from "./values";
+import { outcomeCounts, rowFilter, settlementCounts } from "./totals";
+import { dollars, each, leg, ms, text, whole } from "./values";
 
 export const fallbackRowSchema = z
   .object({
@@ -16,10 +17,12 @@ export const fallbackRowSchema = z
       "The dispatches, by `ended` at the last time that each made this move.",
     ),
     dispatches_failed: whole,
-    filter: filterSchema.describe("Selects exactly these dispatches."),
+    filter: rowFilter,
   })
   .meta({ id: "FallbackRow", description: "Dispatches that moved from one leg to another." });
 export type FallbackRow = z.infer<typeof fallbackRowSchema>;
+
+const partFilter = filterSchema.nullable().describe("Selects exactly these. Null where the filter rules them all out.");
 
 const retryCost = z
   .object({
@@ -29,12 +32,12 @@ const retryCost = z
     unknown_attempts: whole.describe("Those of the attempts that are unpriced or unreported."),
     waiting_ms: ms.nullable(),
     unrecorded_waits: whole,
+    filter: partFilter,
   })
   .meta({
     id: "RetryCost",
     description: "The attempts that did not succeed and were followed by another, and the waits between.",
   });
-export type RetryCost = z.infer<typeof retryCost>;
 
 const fallbackCost = z
   .object({
@@ -44,9 +47,9 @@ const fallbackCost = z
       .nullable()
       .describe("Their cost, less the same tokens at the first leg's rates. Negative where the fallback was cheaper."),
     uncompared_attempts: whole.describe("Those that `extra_usd` leaves out, since one side could not be priced."),
+    filter: partFilter,
   })
   .meta({ id: "FallbackCost", description: "The successes on another leg than their dispatch's first." });
-export type FallbackCost = z.infer<typeof fallbackCost>;
 
 const unknownCause = z
   .enum([...GAP_CAUSES, "no_usage", "cancelled", "unsettled"])
@@ -68,6 +71,7 @@ const unknownSpendRow = z
     attempts: whole,
     tokens: whole.nullable().describe("Reported tokens, in all buckets."),
     estimated_usd: dollars.nullable(),
+    filter: rowFilter,
   })
   .meta({ id: "UnknownSpendRow" });
 export type UnknownSpendRow = z.infer<typeof unknownSpendRow>;
@@ -87,7 +91,10 @@ const cacheSavings = z
   .meta({ id: "CacheSavings" });
 
 const cacheRow = cacheSavings
-  .extend({ prefix_digest: text.nullable().describe("Null gathers the dispatches that report none.") })
+  .extend({
+    prefix_digest: text.nullable().describe("Null gathers the dispatches that report none."),
+    filter: rowFilter,
+  })
   .meta({ id: "CacheRow" });
 export type CacheRow = z.infer<typeof cacheRow>;
 
@@ -100,3 +107,35 @@ export const spendSchema = z
   })
   .meta({ id: "Spend" });
 export type SpendReply = z.infer<typeof spendSchema>;
+
+const side = z
+  .object({
+    filter: rowFilter,
+    dispatches: whole,
+    answers: whole.describe("Attempts that succeeded."),
+    known_usd: dollars.nullable(),
+    wasted_usd: dollars.nullable(),
+    unknown_attempts: whole.describe(
+      "Above 0, `known_usd` is a lower bound, and the true change may differ either way.",
+    ),
+    tokens_per_answer: z.number().nullable(),
+    cache_saving: z.number().nullable().describe("The share of the prompts' price that the cache saved."),
+    usd_per_million_tokens: z.number().nullable().describe("What the answers' tokens would have cost with no cache."),
+  })
+  .meta({ id: "SpendSide" });
+export type SpendSide = z.infer<typeof side>;
+
+export const spendChangeSchema = z
+  .object({
+    before: side,
+    after: side,
+    change_usd: dollars.nullable().describe("In known spend. Null, as `parts` is, where either side has none known."),
+    parts: each(SPEND_PARTS, dollars)
+      .nullable()
+      .describe(
+        "They add up to `change_usd` exactly. Each is what its own change adds, after those listed before it. " +
+          "`model_mix` includes changes of price, and `other` is the cost of answers that gave no token counts.",
+      ),
+  })
+  .meta({ id: "SpendChange" });
+export type SpendChange = z.infer<typeof spendChangeSchema>;

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { SEQUELS } from "@/lib/contract/names";
 import { BILLINGS, DOMAINS, OUTCOMES, SETTLEMENTS, STOPS } from "@/lib/core/ledger/words";
+import { filterSchema } from "./filter";
 import { basis, dollars, each, leg, ms, stop, text, time, whole } from "./values";
 
 export const outcomeCounts = each(OUTCOMES, whole).meta({ id: "OutcomeCounts" });
@@ -34,7 +35,9 @@ export const totalsSchema = z
     inferred_stops: stopCounts.describe("The part of `stops` that Legwork inferred."),
     tokens,
     spend,
-    latency_ms: percentiles.describe("Over the attempts whose latency is known."),
+    latency_ms: percentiles.describe("Over the attempts whose latency is known, refusals included."),
+    answer_ms: percentiles.describe("The latency of the attempts that succeeded."),
+    first_token_ms: percentiles.describe("Their time to the first token, where that is known."),
     waiting_ms: ms.nullable().describe("The sum of the recorded waits."),
     unrecorded_waits: whole.describe("Waits that were not recorded. Above 0, `waiting_ms` is a lower bound."),
     retries_hidden: whole.describe(
@@ -44,11 +47,15 @@ export const totalsSchema = z
   .meta({ id: "Totals", description: "The figures for a set of dispatches. Null always means not known." });
 export type Totals = z.infer<typeof totalsSchema>;
 
+export const rowFilter = filterSchema.describe("Selects exactly what this counts.");
+
 const key = z
   .record(text, z.union([text, z.number(), z.null()]))
   .describe("`{provider, model}` for `by=leg`; otherwise one entry, named as the `by` was.");
 
-export const breakdownRowSchema = z.object({ key, ...totalsSchema.shape }).meta({ id: "BreakdownRow" });
+export const breakdownRowSchema = z
+  .object({ key, filter: rowFilter, ...totalsSchema.shape })
+  .meta({ id: "BreakdownRow" });
 export type BreakdownRow = z.infer<typeof breakdownRowSchema>;
 
 export const seriesRowSchema = z
@@ -62,6 +69,7 @@ export const domainsRowSchema = z
     leg,
     attempts: whole.describe("Its attempts that have a failure domain."),
     domains: each(DOMAINS, whole).partial(),
+    filter: rowFilter,
   })
   .meta({ id: "DomainsRow", description: "What failed on a leg." });
 export type DomainsRow = z.infer<typeof domainsRowSchema>;
@@ -77,7 +85,7 @@ const reachRow = z
 export type ReachRow = z.infer<typeof reachRow>;
 
 const legStopRow = z
-  .object({ leg, stop, basis, dispatches: whole })
+  .object({ leg, stop, basis, dispatches: whole, filter: filterSchema.describe("Selects these, on either basis.") })
   .meta({ id: "LegStopRow", description: "Stops, by the leg of the dispatch's last attempt." });
 export type LegStopRow = z.infer<typeof legStopRow>;
 

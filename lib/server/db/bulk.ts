@@ -22,6 +22,10 @@ export function textArray(values: readonly (string | null)[]): SQL {
   return sql`${arrayLiteral(values)}::text[]`;
 }
 
+export function wholeNumbers(numbers: readonly number[]): SQL {
+  return sql`${arrayLiteral(numbers)}::int[]`;
+}
+
 export function isAnyOf(column: Column | SQL, values: readonly string[]): SQL {
   return sql`${column} = any(${textArray(values)})`;
 }

@@ -40,7 +40,11 @@ export async function* cursorPages<Row extends Record<string, unknown>>(
  */
 export function readByLookUps<Result>(db: Database, work: (tx: Database) => Promise<Result>): Promise<Result> {
   return readTogether(db, async (tx) => {
-    await tx.execute(sql`select set_config('jit', 'off', true), set_config('random_page_cost', '1.1', true)`);
+    await preferLookUps(tx);
     return work(tx);
   });
+}
+
+export async function preferLookUps(tx: Database): Promise<void> {
+  await tx.execute(sql`select set_config('jit', 'off', true), set_config('random_page_cost', '1.1', true)`);
 }

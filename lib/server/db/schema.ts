@@ -52,6 +52,10 @@ export function asRank(column: Column): SQL<number> {
   return sql<number>`coalesce(${sql.identifier(column.name)}::float8, -1)`;
 }
 
+/** A dispatch's waiting, ranked likewise. With a single attempt, and none hidden, it is known to have had none. */
+export const WAITING_RANK = sql<number>`(case when retries_hidden then coalesce(nullif(waited_ms, 0), -1)
+  when attempt_count <= 1 then coalesce(waited_ms, 0) else coalesce(waited_ms, -1) end)`;
+
 export const projects = pgTable("projects", {
   id: integer("id").primaryKey().generatedAlwaysAsIdentity(),
   /** Null once the project is deleted, while its rows are still being removed. */
@@ -153,7 +157,7 @@ export const dispatches = pgTable(
     index("dispatches_by_group").on(table.projectId, table.groupKey).where(sql`group_key is not null`),
     index("dispatches_by_cost").on(table.projectId, asRank(table.totalUsd), table.startedAt),
     index("dispatches_by_span").on(table.projectId, asRank(table.spanMs), table.startedAt),
-    index("dispatches_by_waiting").on(table.projectId, asRank(table.waitedMs), table.startedAt),
+    index("dispatches_by_waiting").on(table.projectId, WAITING_RANK, table.startedAt),
     index("dispatches_by_attempts").on(table.projectId, table.attemptCount, table.startedAt),
     index("dispatches_unanswered").on(table.projectId, table.startedAt).where(sql`outcome <> 'ok' or stop is not null`),
     index("dispatches_across_legs").on(table.projectId, table.startedAt).where(sql`changed_leg`),
@@ -391,6 +395,39 @@ export const rollupChanges = pgTable(
   (table) => [primaryKey({ columns: [table.projectId, table.id] })],
 );
 
+/** Queries that are answered ahead: a row holds one summary's rows for one bucket of time. */
+export const summaries = pgTable(
+  "summaries",
+  {
+    projectId: projectId(),
+    name: text("name").notNull(),
+    /** As in `rollups`. */
+    span: smallint("span").notNull(),
+    start: integer("start").notNull(),
+    /** How many rows it has. */
+    size: integer("size").notNull(),
+    /** An array literal for each column. Null where the rows are too many to keep. */
+    columns: text("columns").array(),
+  },
+  (table) => [
+    primaryKey({ columns: [table.projectId, table.name, table.span, table.start] }),
+    index("summaries_unkept").on(table.projectId, table.start).where(sql`columns is null`),
+  ],
+);
+
+/** The quarter hours whose dispatches have changed since they were summarised. */
+export const staleQuarters = pgTable(
+  "stale_quarters",
+  {
+    projectId: projectId(),
+    start: integer("start").notNull(),
+    /** How many changes it has had, which says roughly what it costs to summarise. */
+    changes: integer("changes").notNull(),
+    changedAt: instant("changed_at").notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.projectId, table.start] })],
+);
+
 /** What a backup holds, each table after any that it refers to. Rollups are made again from these. */
 export const BACKED_UP_TABLES = [
   keys,
@@ -405,5 +442,7 @@ export const BACKED_UP_TABLES = [
   ingestErrors,
 ] as const;
 
+export const DERIVED_TABLES = [rollups, rollupChanges, summaries, staleQuarters] as const;
+
 /** Every table that holds a project's data. Deletion goes by this list. */
-export const PROJECT_TABLES = [...BACKED_UP_TABLES, rollups, rollupChanges] as const;
+export const PROJECT_TABLES = [...BACKED_UP_TABLES, ...DERIVED_TABLES] as const;

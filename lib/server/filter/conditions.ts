@@ -1,26 +1,43 @@
 import { and, type Column, eq, gte, ilike, inArray, isNotNull, isNull, lt, or, type SQL, sql } from "drizzle-orm";
 import { ATTEMPT_DIMENSIONS, DISPATCH_DIMENSIONS } from "@/lib/contract/filter";
+import { WAIT_SLACK } from "@/lib/core/ledger/sequel";
 import { isAnyOf } from "@/lib/server/db/bulk";
 import { attempts, dispatches } from "@/lib/server/db/schema";
 import type { Filter, Scope } from "./filter";
 
-/** The sequel of an attempt that is known to have been followed by another on its leg. */
-export const SEQUEL_ON_LEG = sql`case
-  when ${attempts.delayMs} is null then 'unrecorded'
-  when ${attempts.delayMs} < ${attempts.retryAfterMs} then 'too_soon'
+/** Joins an attempt to the one after it, as `following`. */
+export const FOLLOWING = sql`following.project_id = ${attempts.projectId}
+  and following.dispatch_id = ${attempts.dispatchId} and following.ordinal = ${attempts.ordinal} + 1`;
+
+const GAP_MS = sql`(extract(epoch from following.started_at - attempts.started_at) * 1000)::float8 - coalesce(attempts.latency_ms, 0)`;
+
+/** Over an attempt and `following`, these two say what `waitBetween` and `sequelOf` do. */
+export const WAITED_MS = sql`case
+  when attempts.time_basis = 'reported' and following.time_basis = 'reported' and ${GAP_MS} >= 0
+    and (attempts.latency_ms is not null or attempts.delay_ms is null) then greatest(${GAP_MS}, attempts.delay_ms)
+  else attempts.delay_ms end`;
+
+export const SEQUEL = sql`case
+  when following.ordinal is null then 'gave_up'
+  when following.reason = 'route_fallback'
+    or (following.provider, following.leg_model) is distinct from (attempts.provider, attempts.leg_model) then 'moved_on'
+  when ${WAITED_MS} is null then 'unrecorded'
+  when attempts.retry_after_ms - ${WAITED_MS} > greatest(${WAIT_SLACK.ms}, ${WAIT_SLACK.share}::float8 * attempts.retry_after_ms)
+    then 'too_soon'
   else 'honoured' end`;
 
-/** What followed an attempt that carried a Retry-After, as one of `SEQUELS`. Null for any other attempt. */
-export const SEQUEL = sql`(case when ${attempts.retryAfterMs} is not null then coalesce((
-  select case
-    when (following.provider, following.leg_model) is distinct from (${attempts.provider}, ${attempts.legModel})
-      then 'moved_on'
-    else ${SEQUEL_ON_LEG}
-  end
-  from ${attempts} as following
-  where following.project_id = ${attempts.projectId} and following.dispatch_id = ${attempts.dispatchId}
-    and following.ordinal = ${attempts.ordinal} + 1
-), 'gave_up') end)`;
+export const USED_CACHE = sql`(cache_read_tokens > 0 or cache_write_tokens > 0)`;
+
+/** Why an attempt's cost is unknown. One with several gaps counts under its first. */
+const GAP = sql`case
+  when billing not in ('unpriced', 'unreported') then null
+  when cost_details is not null then concat_ws(':', cost_details #>> '{gaps,0,cause}', cost_details #>> '{gaps,0,subject}')
+  when billing = 'unpriced' and rate_id is null then 'no_price'
+  when billing = 'unpriced' and (input_tokens is null or output_tokens is null) then 'missing_count'
+  when billing = 'unpriced' then 'no_rate'
+  when settlement = 'ok' then 'no_usage'
+  when settlement = 'cancelled' then 'cancelled'
+  else 'unsettled' end`;
 
 /** Joins attempts to their dispatch. */
 export const OF_DISPATCH = sql`${attempts.projectId} = ${dispatches.projectId} and ${attempts.dispatchId} = ${dispatches.id}`;
@@ -45,7 +62,10 @@ const WORKED_OUT = {
   rescued: sql`(${dispatches.outcome} = 'ok' and ${dispatches.attemptCount} > 1)::text`,
   first_leg: legAt(sql`0`),
   last_leg: legAt(sql`${dispatches.attemptCount} - 1`),
-  wait: SEQUEL,
+  wait: sql`case when ${attempts.retryAfterMs} is not null
+    then coalesce((select ${SEQUEL} from ${attempts} as following where ${FOLLOWING}), 'gave_up') end`,
+  gap: GAP,
+  cached: sql`(${USED_CACHE} is true)::text`,
   retried: sql`(${attempts.settlement} <> 'ok' and ${hasSibling(sql`other.ordinal = ${attempts.ordinal} + 1`)})::text`,
   on_fallback: sql`${hasSibling(
     sql`other.ordinal = 0 and (other.provider, other.leg_model) is distinct from (${attempts.provider}, ${attempts.legModel})`,
@@ -61,8 +81,14 @@ export const DISPATCH_COLUMNS: Record<string, Column | SQL> = Object.fromEntries
   ]),
 );
 
+/** A dispatch with no attempts is grouped under null. */
+const ofAnAttempt = (value: SQL) => sql`case when ${attempts.ordinal} is not null then ${value} end`;
+
 export const ATTEMPT_COLUMNS: Record<string, Column | SQL> = Object.fromEntries(
-  Object.entries(ATTEMPT_DIMENSIONS).map(([key, one]) => [key, "field" in one ? attempts[one.field] : workedOut(key)]),
+  Object.entries(ATTEMPT_DIMENSIONS).map(([key, one]) => [
+    key,
+    "field" in one ? attempts[one.field] : ofAnAttempt(workedOut(key)),
+  ]),
 );
 
 /**
@@ -103,7 +129,7 @@ export function tagged(tags: Column, key: string, wanted: readonly string[]): SQ
 }
 
 /** The project, and the filter's conditions on the dispatch itself. */
-export function dispatchCondition({ projectId, filter, foundIds = [] }: Scope): SQL {
+export function dispatchCondition({ projectId, filter, foundIds = [], only }: Scope): SQL {
   const { move, finding } = filter.dispatch;
   return all(
     eq(dispatches.projectId, projectId),
@@ -112,15 +138,17 @@ export function dispatchCondition({ projectId, filter, foundIds = [] }: Scope): 
     ...filter.tags.map(([key, values]) => tagged(dispatches.tags, key, values)),
     move && sql`${dispatches.changedLeg} and exists (${movesOf(move)})`,
     finding && isAnyOf(dispatches.id, foundIds),
+    only && sql`(${only})`,
   );
 }
 
 /** The filter's conditions on one attempt, or undefined if it has none. */
 export function attemptCondition({ attempt }: Filter): SQL | undefined {
   const searches = attempt.q?.map((text) => ilike(attempts.error, containing(text))) ?? [];
-  // This follows from the sequel's having a value, but Postgres needs it said to use the index.
+  // These follow from a sequel's or a gap's having a value, but Postgres needs them said to use the index.
   const wasAskedToWait = attempt.wait?.every(Boolean) ? isNotNull(attempts.retryAfterMs) : undefined;
-  return and(wasAskedToWait, ...matchingEach(ATTEMPT_COLUMNS, attempt), or(...searches));
+  const isUncosted = attempt.gap?.every(Boolean) ? sql`billing <> 'priced'` : undefined;
+  return and(wasAskedToWait, isUncosted, ...matchingEach(ATTEMPT_COLUMNS, attempt), or(...searches));
 }
 
 /** The dispatches that a scope selects: those that match, and have an attempt that does. */
@@ -132,7 +160,15 @@ export function selectedDispatches(scope: Scope): SQL {
   );
 }
 
-export function withinRange(column: Column, { from, to }: Filter): (SQL | undefined)[] {
+/** Over dispatches joined to their attempts, the attempts that a scope selects. */
+export function selectedAttempts(scope: Scope): SQL {
+  return all(dispatchCondition(scope), attemptCondition(scope.filter));
+}
+
+/** The start of a dispatch, in epoch milliseconds. */
+export const STARTED_MS = sql`round(date_part('epoch', ${dispatches.startedAt}) * 1000)`;
+
+export function withinRange(column: Column, { from, to }: Pick<Filter, "from" | "to">): (SQL | undefined)[] {
   return [from === null ? undefined : gte(column, from), to === null ? undefined : lt(column, to)];
 }
 

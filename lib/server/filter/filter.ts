@@ -1,3 +1,4 @@
+import type { SQL } from "drizzle-orm";
 import { LegworkError } from "@/lib/base/errors";
 import { formatInstant } from "@/lib/base/units";
 import {
@@ -8,6 +9,7 @@ import {
   type DispatchFilterKey,
   type FilterInput,
   isFilterKey,
+  narrowed,
   SEARCHES,
   spelled,
   TAG_PREFIX,
@@ -61,6 +63,17 @@ export function writtenFilter({ from, to, dispatch, tags, attempt }: Filter): Fi
   };
 }
 
+/** The filter of a figure that counts a part of what `filter` selects. Null where `filter` rules all of it out. */
+export function filterFor(filter: Filter, part: FilterInput): FilterInput | null {
+  return narrowed(writtenFilter(filter), part);
+}
+
+/** The same for a row that was found under the filter, whose own values therefore narrow it. */
+export function rowFilter(filter: Filter, values: Record<string, string | number | null>): FilterInput {
+  const own = Object.entries(values).map(([key, value]) => [key, [String(value ?? "")]]);
+  return { ...writtenFilter(filter), ...Object.fromEntries(own) };
+}
+
 function checked(key: string, value: unknown): string[] {
   if (!isFilterKey(key) || storable(key) !== key) {
     const keys = [...TIME_FILTERS, ...DISPATCH_FILTERS, ...ATTEMPT_FILTERS, `${TAG_PREFIX}KEY`];
@@ -112,6 +125,8 @@ export interface Scope {
   filter: Filter;
   /** The dispatches of the findings that the filter names. */
   foundIds?: readonly string[];
+  /** A further condition on the dispatch, which only the rows can answer. */
+  only?: SQL | undefined;
   /** Pass the rollups by. */
   fromRows?: boolean;
 }

@@ -8,6 +8,7 @@ import { BUNDLED } from "@/lib/core/pricing/catalogue";
 import type { Database } from "@/lib/server/db/database";
 import { writeProject } from "@/lib/server/db/locks";
 import { catalogues } from "@/lib/server/db/schema";
+import { markFallbacksStale } from "@/lib/server/rollups/stale";
 import { IS_NEWER } from "./store";
 
 export const MAX_CATALOGUE_BYTES = 16 * 2 ** 20;
@@ -90,6 +91,7 @@ export function setCatalogue(
       const text = JSON.stringify(providers);
       await tx.insert(catalogues).values({ projectId, digest: digestOf(text), loadedAt: Date.now(), providers: text });
     }
+    await markFallbacksStale(tx, projectId);
     return catalogueReply(tx, projectId);
   });
 }

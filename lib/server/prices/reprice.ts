@@ -16,6 +16,7 @@ import { isAnyOf, unnest } from "@/lib/server/db/bulk";
 import type { Database } from "@/lib/server/db/database";
 import { attempts, dispatches, rates } from "@/lib/server/db/schema";
 import { altering } from "@/lib/server/rollups/changes";
+import { markFallbacksStale } from "@/lib/server/rollups/stale";
 import { type Pricer, pricerFor } from "./store";
 
 const PAGE_SIZE = 2000;
@@ -75,6 +76,7 @@ export async function reprice(tx: Database, projectId: number, reach: Reach): Pr
     return altering(tx, projectId, ids, () => apply(tx, projectId, changes));
   });
   await pricer.saveRates();
+  await markFallbacksStale(tx, projectId);
   return repriced;
 }
 

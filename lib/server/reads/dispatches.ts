@@ -6,7 +6,7 @@ import type { AppliedRate } from "@/lib/core/pricing/price";
 import { type AttemptRow, fromAttemptRow, type PricedAttempt } from "@/lib/server/db/attempt-rows";
 import { isAnyOf } from "@/lib/server/db/bulk";
 import { type Database, readTogether } from "@/lib/server/db/database";
-import { asRank, attempts, dispatches, rates } from "@/lib/server/db/schema";
+import { asRank, attempts, dispatches, rates, WAITING_RANK } from "@/lib/server/db/schema";
 import { attemptCondition, selectedDispatches } from "@/lib/server/filter/conditions";
 import type { Filter, Scope } from "@/lib/server/filter/filter";
 import { type Keyset, orderOf, type Page, type PageRequest, readPage, scan } from "./keyset";
@@ -52,7 +52,7 @@ const RANKS: Partial<Record<DispatchOrder, SQL>> = {
   slowest: asRank(dispatches.spanMs),
   costliest: asRank(dispatches.totalUsd),
   most_attempts: sql`${dispatches.attemptCount}`,
-  most_waiting: asRank(dispatches.waitedMs),
+  most_waiting: WAITING_RANK,
 };
 
 export function keysetOf(order: DispatchOrder, filter?: Filter): Keyset {

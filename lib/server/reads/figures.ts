@@ -6,7 +6,7 @@ import { shown } from "@/lib/contract/schemas/validate";
 import type { Database } from "@/lib/server/db/database";
 import { dispatches } from "@/lib/server/db/schema";
 import { ATTEMPT_COLUMNS, DISPATCH_COLUMNS, selectedDispatches, tagValue } from "@/lib/server/filter/conditions";
-import type { Scope } from "@/lib/server/filter/filter";
+import { rowFilter, type Scope } from "@/lib/server/filter/filter";
 import { rolledUp } from "@/lib/server/rollups/read";
 import { type GroupTotals, type KeyValue, totalsFrom } from "@/lib/server/rollups/totals";
 import { type Grouping, totalsBy } from "./totals";
@@ -31,7 +31,10 @@ export async function breakdown(
       b.totals.attempts - a.totals.attempts ||
       JSON.stringify(a.key).localeCompare(JSON.stringify(b.key)),
   );
-  return groups.slice(0, limit ?? undefined).map(({ key, totals }) => ({ key: namedKey(by, key), ...totals }));
+  return groups.slice(0, limit ?? undefined).map(({ key: values, totals }) => {
+    const key = namedKey(by, values);
+    return { key, filter: rowFilter(scope.filter, key), ...totals };
+  });
 }
 
 export function namedKey(by: string, values: readonly KeyValue[]): BreakdownRow["key"] {

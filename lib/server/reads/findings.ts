@@ -14,6 +14,7 @@ import { type Filter, parseFilter, type Scope, writtenFilter } from "@/lib/serve
 import { identityOf, pricingOf } from "@/lib/server/prices/store";
 import { listDispatches, type PricedDispatch } from "./dispatches";
 import type { Page } from "./keyset";
+import { spendJumps } from "./spend-change";
 
 export const MOST_DISPATCHES = 20_000;
 const MOST_ATTEMPTS = 100_000;
@@ -36,7 +37,10 @@ export async function findings(db: Database, scope: Scope, limit = MOST_DISPATCH
       dispatch_ids: finding.evidence.dispatch_ids.slice(0, EXAMPLES),
     },
   }));
-  return { ...reply, rows };
+  const jumps = (await spendJumps(db, scope)).sort(byImportance);
+  const count = jumps.splice(MOST_FINDINGS_OF_A_RULE).length;
+  const omitted = count > 0 ? [...reply.omitted, { rule: "spend_jump" as const, count }] : reply.omitted;
+  return { ...reply, rows: [...rows, ...jumps].sort(byImportance), omitted };
 }
 
 /** Each costs a search for findings, unless that has just been made. */

@@ -1,8 +1,8 @@
-import { and, type Column, type SQL, sql } from "drizzle-orm";
+import { type Column, type SQL, sql } from "drizzle-orm";
 import { LegworkError } from "@/lib/base/errors";
 import { type Database, readTogether } from "@/lib/server/db/database";
 import { attempts, dispatches } from "@/lib/server/db/schema";
-import { attemptCondition, dispatchCondition, OF_DISPATCH, selectedDispatches } from "@/lib/server/filter/conditions";
+import { attemptCondition, OF_DISPATCH, selectedAttempts, selectedDispatches } from "@/lib/server/filter/conditions";
 import type { Scope } from "@/lib/server/filter/filter";
 import {
   type AttemptSums,
@@ -54,17 +54,6 @@ export async function totalsBy(
   return [...countsById].map(([id, rows]) => ({ key: JSON.parse(id), totals: totalsFrom(rows, sumsById.get(id)) }));
 }
 
-/** The same for the attempts that also meet `only`, at half the cost, since no dispatch is counted. */
-export async function attemptTotalsBy(
-  db: Database,
-  scope: Scope,
-  values: Grouping["values"],
-  only: SQL,
-): Promise<GroupTotals[]> {
-  const rows = await db.execute<Keyed & AttemptSums>(sumAttempts(scope, keysOf(values), only));
-  return rows.map((row) => ({ key: keyIn(row, values), totals: totalsFrom([], row) }));
-}
-
 function keysOf(given: Grouping["values"]): Keys {
   const values = given.length > 0 ? given : [sql`null::text`];
   const aliased = values.map((value, index) => sql`${value} as ${sql.raw(`key_${index}`)}`);
@@ -86,7 +75,7 @@ function countDispatches(scope: Scope, grouping: Grouping, keys: Keys): SQL {
       : sql`
         select distinct ${dispatches.id}, ${columns}
         from ${dispatches} ${join} ${attempts} on ${OF_DISPATCH}
-        where ${and(dispatchCondition(scope), onAttempt)}`;
+        where ${selectedAttempts(scope)}`;
   return sql`
     select ${keys.names}, outcome, stop, stop_basis, rescued, count(*)::int as count
     from (${selected}) as selected
@@ -97,7 +86,9 @@ function countDispatches(scope: Scope, grouping: Grouping, keys: Keys): SQL {
 const WAIT = sql`floor(delay_ms * 1000 + 0.5)`;
 const FIRST_HOLD = sql`case when ordinal = 0 and paced_ms > 0 then floor(paced_ms * 1000 + 0.5) end`;
 
-function sumAttempts(scope: Scope, keys: Keys, only?: SQL): SQL {
+const PERCENTILES = sql`percentile_disc(array[0.5, 0.95, 0.99])`;
+
+function sumAttempts(scope: Scope, keys: Keys): SQL {
   return sql`
     select ${keys.selected},
       count(*) filter (where settlement = 'ok')::int as ok,
@@ -115,11 +106,13 @@ function sumAttempts(scope: Scope, keys: Keys, only?: SQL): SQL {
       sum(known_usd) as known_usd,
       sum(known_usd) filter (where settlement <> 'ok') as wasted_usd,
       sum(estimated_usd) as estimated_usd,
-      to_jsonb(percentile_disc(array[0.5, 0.95, 0.99]) within group (order by latency_ms)) as latency_ms,
+      to_jsonb(${PERCENTILES} within group (order by latency_ms)) as latency_ms,
+      to_jsonb(${PERCENTILES} within group (order by latency_ms) filter (where settlement = 'ok')) as answer_ms,
+      to_jsonb(${PERCENTILES} within group (order by first_token_ms) filter (where settlement = 'ok')) as first_token_ms,
       sum(coalesce(${WAIT} + ${FIRST_HOLD}, ${WAIT}, ${FIRST_HOLD})) / 1000 as waiting_ms,
       count(*) filter (where delay_ms is null and ordinal < attempt_count - 1)::int as unrecorded_waits,
       count(*) filter (where retries_hidden)::int as retries_hidden
     from ${dispatches} join ${attempts} on ${OF_DISPATCH}
-    where ${and(dispatchCondition(scope), attemptCondition(scope.filter), only)}
+    where ${selectedAttempts(scope)}
     group by ${keys.names}`;
 }

@@ -2,7 +2,7 @@ import { and, asc, eq, gt, type SQL, sql } from "drizzle-orm";
 import { LegworkError } from "@/lib/base/errors";
 import { isAnyOf, slices } from "@/lib/server/db/bulk";
 import type { Database } from "@/lib/server/db/database";
-import { dispatches, rollupChanges, rollups } from "@/lib/server/db/schema";
+import { DERIVED_TABLES, dispatches } from "@/lib/server/db/schema";
 import { encodeFacts, type Facts, STORED_FACTS } from "./facts";
 import { IS_OUR_FORMAT } from "./format";
 
@@ -54,7 +54,7 @@ const PAGE_SIZE = 2000;
 
 /** Throws a project's rollups away, and notes every dispatch as new. The caller holds the project's lock alone. */
 export async function restartRollups(tx: Database, projectId: number): Promise<void> {
-  for (const table of [rollups, rollupChanges]) await tx.delete(table).where(eq(table.projectId, projectId));
+  for (const table of DERIVED_TABLES) await tx.delete(table).where(eq(table.projectId, projectId));
   for (let after: string | undefined = ""; after !== undefined; ) {
     const page: { id: string }[] = await tx
       .select({ id: dispatches.id })

@@ -20,7 +20,11 @@ const WAITING_MICROSECONDS = 28;
 const KNOWN = 30;
 const WASTED = 34;
 const ESTIMATED = 38;
-const LATENCY_BINS = 50;
+// Each histogram has this many counters, which reach past a century.
+const BINS = 1000;
+const ANSWER_BINS = 50;
+const OTHER_LATENCY_BINS = ANSWER_BINS + BINS;
+const FIRST_TOKEN_BINS = OTHER_LATENCY_BINS + BINS;
 
 /** Each bin of latency is this much wider than the last, so its middle is within 3% of all that it holds, rounding included. */
 const RATIO = 1.05;
@@ -29,12 +33,12 @@ const SHORTEST_MS = 0.001;
 
 export const COUNTER_FORMAT = [
   [SETTLEMENT, BILLING, UNRECORDED_WAITS, RETRIES_HIDDEN, INPUT, CACHE_READ, CACHE_WRITE, OUTPUT, WAITING_MICROSECONDS],
-  [KNOWN, WASTED, ESTIMATED, LATENCY_BINS, RATIO, SHORTEST_MS],
+  [KNOWN, WASTED, ESTIMATED, ANSWER_BINS, BINS, RATIO, SHORTEST_MS],
   [SETTLEMENTS, BILLINGS, STOPS, BASES, OUTCOMES],
 ];
 
 export function attemptTally(attempt: AttemptFacts, { attemptCount, retriesHidden }: Facts): Tally {
-  const { settlement, knownUsd, delayMs, latencyMs } = attempt;
+  const { settlement, knownUsd, delayMs, latencyMs, firstTokenMs } = attempt;
   const tally = [SETTLEMENT + SETTLEMENTS.indexOf(settlement), 1, BILLING + BILLINGS.indexOf(attempt.billing), 1];
   const addSum = (counter: number, amounts: readonly number[]) => {
     tally.push(counter, 1);
@@ -53,13 +57,15 @@ export function attemptTally(attempt: AttemptFacts, { attemptCount, retriesHidde
   if (retriesHidden) tally.push(RETRIES_HIDDEN, 1);
   if (attempt.ordinal === 0 && attempt.pacedMs)
     addSum(WAITING_MICROSECONDS, [Math.floor(attempt.pacedMs * 1000 + 0.5)]);
-  if (latencyMs !== null) tally.push(LATENCY_BINS + latencyBin(latencyMs), 1);
+  const isAnswer = settlement === "ok";
+  if (latencyMs !== null) tally.push((isAnswer ? ANSWER_BINS : OTHER_LATENCY_BINS) + latencyBin(latencyMs), 1);
+  if (isAnswer && firstTokenMs !== null) tally.push(FIRST_TOKEN_BINS + latencyBin(firstTokenMs), 1);
   return tally;
 }
 
 export function attemptSums(tally: Tally): AttemptSums {
   const pairs = pairsOf(tally);
-  const amounts = new Map(pairs.filter(([counter]) => counter < LATENCY_BINS));
+  const amounts = new Map(pairs.filter(([counter]) => counter < ANSWER_BINS));
   // A counter that is absent has counted nothing. Whether a sum is known is its first counter's business.
   const read = (counter: number) => amounts.get(counter) ?? 0;
   const each = <Word extends string>(words: readonly Word[], first: number) =>
@@ -67,7 +73,11 @@ export function attemptSums(tally: Tally): AttemptSums {
   const sum = (counter: number, unit = 1) => (read(counter) === 0 ? null : read(counter + 1) / unit);
   const money = (counter: number) =>
     read(counter) === 0 ? null : joined([1, 2, 3].map((part) => read(counter + part)));
-  const bins = pairs.filter(([counter]) => counter >= LATENCY_BINS);
+  const bins = (first: number) =>
+    pairs
+      .filter(([counter]) => counter >= first && counter < first + BINS)
+      .map(([counter, count]) => [counter - first, count] as const);
+  const answers = bins(ANSWER_BINS);
   return {
     ...each(SETTLEMENTS, SETTLEMENT),
     ...each(BILLINGS, BILLING),
@@ -81,7 +91,9 @@ export function attemptSums(tally: Tally): AttemptSums {
     waiting_ms: sum(WAITING_MICROSECONDS, 1000),
     unrecorded_waits: read(UNRECORDED_WAITS),
     retries_hidden: read(RETRIES_HIDDEN),
-    latency_ms: percentiles(bins.map(([counter, count]) => [counter - LATENCY_BINS, count])),
+    latency_ms: percentiles([...answers, ...bins(OTHER_LATENCY_BINS)]),
+    answer_ms: percentiles(answers),
+    first_token_ms: percentiles(bins(FIRST_TOKEN_BINS)),
   };
 }
 
@@ -118,7 +130,7 @@ export function dispatchCounts(tally: Tally): DispatchCount[] {
 const RANKS = [0.5, 0.95, 0.99];
 
 function latencyBin(ms: number): number {
-  return ms < SHORTEST_MS ? 0 : 1 + Math.floor(Math.log(ms / SHORTEST_MS) / Math.log(RATIO));
+  return ms < SHORTEST_MS ? 0 : Math.min(BINS - 1, 1 + Math.floor(Math.log(ms / SHORTEST_MS) / Math.log(RATIO)));
 }
 
 /** The nearest-rank p50, p95 and p99 of a histogram, or null for an empty one. */

@@ -13,6 +13,7 @@ export const ATTEMPT_FIELDS = [
   ...(["ordinal", "provider", "legModel", "settlement", "domain", "status", "billing", "reason"] as const),
   ...(["inputTokens", "cacheReadTokens", "cacheWriteTokens", "outputTokens"] as const),
   ...(["knownUsd", "estimatedUsd", "latencyMs", "delayMs", "retryAfterMs", "pacedMs"] as const),
+  ...(["firstTokenMs", "startedAt", "timeBasis"] as const),
 ] as const;
 
 export type AttemptFacts = Pick<AttemptRow, (typeof ATTEMPT_FIELDS)[number]>;
@@ -43,7 +44,7 @@ function named<Shape>(fields: readonly string[], values: readonly unknown[]): Sh
 
 /** As `encodeFacts` writes it: a time in epoch milliseconds, and dollars as text. */
 function encoded(column: Column): SQL {
-  if (column === dispatches.startedAt) return sql`(extract(epoch from ${column}) * 1000)::bigint`;
+  if (column.getSQLType().startsWith("timestamp")) return sql`(extract(epoch from ${column}) * 1000)::bigint`;
   return column.getSQLType().startsWith("numeric") ? sql`${column}::text` : sql`${column}`;
 }
 

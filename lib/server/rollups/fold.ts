@@ -18,6 +18,7 @@ import {
 } from "./cells";
 import { decodeFacts, type Facts } from "./facts";
 import { IS_OUR_FORMAT } from "./format";
+import { markStale } from "./stale";
 import { bucketOf, LONGEST_SPAN, tagKeysOf, tagView, VIEWS, type View, WHOLE } from "./views";
 
 /** About 40,000 dispatches. */
@@ -39,6 +40,11 @@ export function fold(db: Database, projectId: number): Promise<number> {
 
     let batch: Change[] = [];
     for (const stretch of await byLongestBucket(taken)) {
+      await markStale(
+        tx,
+        projectId,
+        stretch.map(({ facts }) => bucketOf(facts.startedAt, 1)),
+      );
       batch = batch.concat(stretch);
       if (batch.length >= STORE_AFTER) await storeChanges(tx, projectId, await bucketChanges(batch.splice(0)));
     }

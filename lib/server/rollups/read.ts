@@ -48,7 +48,7 @@ type Part = { kind: "bucket" | "change" | "edges"; view: string; number: number;
 export async function rolledUp(db: Database, scope: Scope, question: Question, few = FEW_DISPATCHES) {
   const wanted = wantedBy(scope.filter);
   const view = viewWith([...wanted.keys(), ...question.by]);
-  if (!view || scope.fromRows) return null;
+  if (!view || scope.fromRows || scope.only) return null;
 
   const read = await readTogether(db, async (tx) => {
     const pieces = await plan(tx, scope, question, view, few);

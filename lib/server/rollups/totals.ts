@@ -22,11 +22,13 @@ export type DispatchCount = {
 /** Counts and sums over attempts. A sum is null where no attempt has that value. */
 export type AttemptSums = Record<Settlement | Billing | "unrecorded_waits" | "retries_hidden", number> &
   Record<keyof Totals["tokens"] | "waiting_ms", number | null> &
-  Record<"known_usd" | "wasted_usd" | "estimated_usd", string | null> & { latency_ms: number[] | null };
+  Record<"known_usd" | "wasted_usd" | "estimated_usd", string | null> &
+  Record<"latency_ms" | "answer_ms" | "first_token_ms", number[] | null>;
 
 const NO_ATTEMPTS: AttemptSums = {
   ...{ ok: 0, failed: 0, cancelled: 0, unknown: 0, priced: 0, unpriced: 0, released: 0, unreported: 0 },
-  ...{ input: null, cache_read: null, cache_write: null, output: null, latency_ms: null, waiting_ms: null },
+  ...{ input: null, cache_read: null, cache_write: null, output: null, waiting_ms: null },
+  ...{ latency_ms: null, answer_ms: null, first_token_ms: null },
   ...{ known_usd: null, wasted_usd: null, estimated_usd: null, unrecorded_waits: 0, retries_hidden: 0 },
 };
 
@@ -40,7 +42,6 @@ export function totalsFrom(counts: readonly DispatchCount[], sums: AttemptSums =
   const attempts = ok + failed + cancelled + unknown;
   const tokens = (sum: number | null) => sum ?? (released === attempts ? 0 : null);
   const knownUsd = storedUsd(sums.known_usd) ?? (unpriced + unreported === 0 ? "0" : null);
-  const [p50 = null, p95 = null, p99 = null] = sums.latency_ms ?? [];
   return {
     dispatches: dispatchesWhere(() => true),
     attempts,
@@ -65,11 +66,18 @@ export function totalsFrom(counts: readonly DispatchCount[], sums: AttemptSums =
       released,
       unreported,
     },
-    latency_ms: { p50, p95, p99 },
+    latency_ms: percentilesIn(sums.latency_ms),
+    answer_ms: percentilesIn(sums.answer_ms),
+    first_token_ms: percentilesIn(sums.first_token_ms),
     waiting_ms: sums.waiting_ms || (mayWaitMore(sums) ? null : 0),
     unrecorded_waits: sums.unrecorded_waits,
     retries_hidden: sums.retries_hidden,
   };
+}
+
+function percentilesIn(ranked: readonly number[] | null): Totals["latency_ms"] {
+  const [p50 = null, p95 = null, p99 = null] = ranked ?? [];
+  return { p50, p95, p99 };
 }
 
 function stopsIn(counts: readonly DispatchCount[]): Totals["stops"] {

@@ -1,5 +1,5 @@
 import { DIMENSIONS, TAG_PREFIX } from "@/lib/contract/filter";
-import type { Sequel } from "@/lib/contract/names";
+import { sequelOf } from "@/lib/core/ledger/sequel";
 import type { AttemptFacts, Facts } from "./facts";
 
 export const QUARTER_MS = 900_000;
@@ -32,6 +32,21 @@ export function piecesOf({ from, to }: Stretch, spans: readonly number[]): Piece
 /** The start, in quarter hours, of the bucket that holds a time. */
 export function bucketOf(ms: number, span: number): number {
   return Math.floor(ms / (span * QUARTER_MS)) * span;
+}
+
+export function quarterAt(start: number): Stretch {
+  return { from: start * QUARTER_MS, to: (start + 1) * QUARTER_MS };
+}
+
+/** Stretches that are in order, with each that meets the one before it made a part of that one. */
+export function joined(stretches: readonly Stretch[]): Stretch[] {
+  const whole: Stretch[] = [];
+  for (const { from, to } of stretches) {
+    const last = whole.at(-1);
+    if (last?.to === from) last.to = to;
+    else whole.push({ from, to });
+  }
+  return whole;
 }
 
 /** The stretch that holds a time, among some that are in order and do not overlap. */
@@ -80,7 +95,7 @@ export const VIEWS: readonly View[] = [
   {
     name: "result",
     ofDispatch: [],
-    ofAttempt: ["settlement", "billing", "reason", "domain", "status", "wait"],
+    ofAttempt: ["settlement", "billing", "reason", "domain", "status", "wait", "retried"],
     ...COARSE,
   },
   { name: "leg-domain", ofDispatch: [], ofAttempt: ["provider", "model", "domain"], ...COARSE },
@@ -115,19 +130,10 @@ export function dispatchValue(facts: Facts, dimension: string): Value {
   return (Object.hasOwn(facts.tags, key) && facts.tags[key]) || null;
 }
 
-export function attemptValue(facts: Facts, attempt: AttemptFacts, dimension: string): Value {
-  return dimension === "wait" ? sequelOf(facts, attempt) : attempt[DIMENSIONS[dimension]?.field as keyof AttemptFacts];
-}
-
-/** It must agree with `SEQUEL`, which says the same of the rows. */
-function sequelOf(
-  { attempts }: Facts,
-  { ordinal, provider, legModel, delayMs, retryAfterMs }: AttemptFacts,
-): Sequel | null {
-  if (retryAfterMs === null) return null;
-  const following = attempts.find((other) => other.ordinal === ordinal + 1);
-  if (!following) return "gave_up";
-  if (following.provider !== provider || following.legModel !== legModel) return "moved_on";
-  if (delayMs === null) return "unrecorded";
-  return delayMs < retryAfterMs ? "too_soon" : "honoured";
+export function attemptValue({ attempts }: Facts, attempt: AttemptFacts, dimension: string): Value {
+  const field = DIMENSIONS[dimension]?.field;
+  if (field) return attempt[field as keyof AttemptFacts];
+  const next = attempts.find(({ ordinal }) => ordinal === attempt.ordinal + 1);
+  if (dimension === "retried") return String(attempt.settlement !== "ok" && next !== undefined);
+  return sequelOf(attempt, next, next?.provider === attempt.provider && next.legModel === attempt.legModel);
 }

@@ -1,13 +1,14 @@
-import { wholeBetween } from "@/lib/contract/schemas/fields";
+import { name, wholeBetween } from "@/lib/contract/schemas/fields";
 import { findingsSchema } from "@/lib/contract/schemas/finding";
-import { fallbackRowSchema, spendSchema } from "@/lib/contract/schemas/spend";
+import { fallbackRowSchema, spendChangeSchema, spendSchema } from "@/lib/contract/schemas/spend";
 import { domainsRowSchema, retriesSchema } from "@/lib/contract/schemas/totals";
-import { rowsOf } from "@/lib/contract/schemas/values";
+import { rowsOf, text } from "@/lib/contract/schemas/values";
 import { route } from "@/lib/server/http/route";
 import { findings, MOST_DISPATCHES } from "@/lib/server/reads/findings";
 import { domains, fallbacks } from "@/lib/server/reads/legs";
 import { retries } from "@/lib/server/reads/retries";
 import { spend } from "@/lib/server/reads/spend";
+import { spendChange } from "@/lib/server/reads/spend-change";
 import { from_rows } from "./options";
 
 export const getFindings = route({
@@ -41,6 +42,7 @@ export const getFallbacks = route({
   access: "read",
   summary: "Moves from one leg to another, and how they ended",
   filter: true,
+  options: { from_rows },
   reply: rowsOf(fallbackRowSchema),
   handle: async ({ db, scope }) => ({ rows: await fallbacks(db, scope) }),
 });
@@ -51,6 +53,7 @@ export const getRetries = route({
   access: "read",
   summary: "How many dispatches reach each attempt, stops by leg, and requested against actual waits",
   filter: true,
+  options: { from_rows },
   reply: retriesSchema,
   handle: ({ db, scope }) => retries(db, scope),
 });
@@ -61,6 +64,27 @@ export const getSpend = route({
   access: "read",
   summary: "What retries and fallbacks cost, why spend is unknown, and what the cache saved",
   filter: true,
+  options: { from_rows },
   reply: spendSchema,
   handle: ({ db, scope }) => spend(db, scope),
+});
+
+export const getSpendChange = route({
+  method: "GET",
+  path: "/api/v1/spend/change",
+  access: "read",
+  summary: "Why spend changed, between two ranges or two values of a tag",
+  description:
+    "The filter selects the later side. With no other side given, the period of the same length before it is taken, and `from` is by default a week before `to`.",
+  filter: true,
+  options: {
+    before_from: text.optional().describe("The earlier side's `from`."),
+    before_to: text.optional().describe("The earlier side's `to`."),
+    tag: name.optional().describe("A tag's key. Its two values are compared, by default in the same range."),
+    before: text.optional().describe("The tag's value on the earlier side."),
+    after: text.optional().describe("Its value on the later side."),
+    from_rows,
+  },
+  reply: spendChangeSchema,
+  handle: ({ db, scope, options }) => spendChange(db, scope, options),
 });

@@ -47,7 +47,7 @@ export const getSeries = route({
   filter: true,
   options: {
     bucket: z.enum(SERIES_BUCKETS).default("hour"),
-    tz: name.default("UTC").describe("The IANA zone whose hours and days are meant."),
+    tz: name.default("UTC").describe("The IANA zone whose calendar is meant. A week begins on Monday."),
     fill: flag.default(false).describe("Also return empty buckets, up to 20,000. Needs `from` and `to`, and no `by`."),
     by: optional(name).describe(BY),
     from_rows,

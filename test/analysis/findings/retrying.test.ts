@@ -17,7 +17,7 @@ describe("retrying sooner than Retry-After", () => {
       {
         rule,
         sentence: "1 dispatch retried acme/acme-4 sooner than its Retry-After asked: after 2 s when told to wait 30 s.",
-        evidence: { filter: { ...ACME, status: ["429"] }, dispatch_ids: ["d-0"] },
+        evidence: { filter: { ...ACME, wait: "too_soon" }, dispatch_ids: ["d-0"] },
       },
     ]);
   });

@@ -56,6 +56,12 @@ describe.each(Object.keys(FORMS))("format 1 as %s", (form) => {
     expect((await api.get("prices")).rows).toMatchObject(SENT.prices);
   });
 
+  it("ranks a dispatch that cost nothing above those of unknown cost", async () => {
+    const costs = (await api.get("dispatches?order=costliest&limit=1000")).rows.map(({ known_usd }) => known_usd);
+    expect([...new Set(costs)].slice(-2)).toEqual(["0", null]);
+    expect(costs.lastIndexOf("0") + 1).toBe(costs.indexOf(null));
+  });
+
   it("holds none of the secrets and prompts that it was stored with", async () => {
     expect(DUMP.match(/SECRET(?!_)/g).length).toBeGreaterThan(10);
     const tables = await api.sql`select tablename from pg_tables where schemaname = 'public'`;

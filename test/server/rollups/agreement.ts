@@ -8,9 +8,10 @@ const byKey = (a, b) => JSON.stringify([a.start, a.key]).localeCompare(JSON.stri
 
 /** Every figure is equal, but for percentiles, which are within 3%, or a microsecond. */
 export function expectSameFigures(rolled, fromRows, message) {
-  const exactParts = (rows) => rows.toSorted(byKey).map(({ latency_ms, ...rest }) => rest);
+  const exactParts = (rows) => rows.toSorted(byKey).map(({ latency_ms, answer_ms, first_token_ms, ...rest }) => rest);
   expect(exactParts(rolled), message).toEqual(exactParts(fromRows));
-  const percentiles = (rows) => rows.toSorted(byKey).flatMap(({ latency_ms }) => Object.values(latency_ms));
+  const percentiles = (rows) =>
+    rows.toSorted(byKey).flatMap((row) => [row.latency_ms, row.answer_ms, row.first_token_ms].flatMap(Object.values));
   const exact = percentiles(fromRows);
   const isNear = (ms, index) =>
     (ms === null) === (exact[index] === null) && Math.abs(ms - exact[index]) <= Math.max(0.03 * exact[index], 0.001);
@@ -29,4 +30,13 @@ export async function expectAgreement(api, filter, by) {
   const fromRows = await figuresBy(api.db, { ...scope, fromRows: true }, by);
   expectSameFigures(flat(rolled), flat(fromRows), JSON.stringify({ filter, by }));
   return true;
+}
+
+const SUMMARISED = ["spend?", "retries?", "fallbacks?", "spend/change?before_to=2030-01-01T00:00:00Z&"];
+
+export async function expectSummariesAgree(api, range) {
+  for (const path of SUMMARISED) {
+    const query = path + new URLSearchParams(range);
+    expect(await api.get(query), query).toEqual(await api.get(`${query}&from_rows=true`));
+  }
 }

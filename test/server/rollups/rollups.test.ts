@@ -7,9 +7,10 @@ import { fold } from "@/lib/server/rollups/fold";
 import { Groups } from "@/lib/server/rollups/groups";
 import { FEW_DISPATCHES } from "@/lib/server/rollups/read";
 import { WHOLE } from "@/lib/server/rollups/views";
+import { summarise } from "@/lib/server/summaries/refresh";
 import { onEachDatabase } from "../../support/api";
 import { murmurLine, receipt } from "../../support/samples";
-import { expectAgreement, expectSameFigures } from "./agreement";
+import { expectAgreement, expectSameFigures, expectSummariesAgree } from "./agreement";
 
 const [HOUR_MS, DAY_MS] = [3_600_000, 86_400_000];
 /** Two days that hold the end of summer time in New York and Havana. */
@@ -27,6 +28,8 @@ const attempt = fc.record({
   settlement: fc.constantFrom("ok", "failed", "unknown", "cancelled"),
   status: maybe(429, 500),
   latency_ms: fc.oneof(maybe(0, 0.25), fc.integer({ min: 1, max: 90_000 })),
+  first_token_ms: maybe(0, 700),
+  started_at: maybe(undefined, START, START + 1900, START + 1901),
   delay_ms: maybe(0, 0.1, 0.2, 1500.0005),
   retry_after_ms: maybe(undefined, 0, 0.2, 2000),
   usage: maybe({ input_tokens: 1234, output_tokens: 7 }, { input_tokens: 0, cache_read_input_tokens: 99 }),
@@ -38,6 +41,7 @@ const aReceipt = fc.record({
   session_id: fc.constantFrom("a", "b"),
   purpose: maybe("plan", "execute"),
   runtime: maybe("agent"),
+  prefix_digest: maybe("p", '{"q",\\ NULL}'),
   tags: fc.constantFrom({}, { env: "prod" }, { env: "" }, { env: "dev", constructor: "x" }),
   attempts: fc.array(attempt, { maxLength: 3 }),
 });
@@ -52,6 +56,7 @@ const aLine = fc.tuple(fc.nat(4), instant).map(([kind, timestamp]) => {
 const step = fc.oneof(
   { weight: 6, arbitrary: fc.record({ send: fc.array(fc.nat(), { minLength: 1, maxLength: 25 }) }) },
   { weight: 3, arbitrary: fc.constant({ fold: true }) },
+  { weight: 3, arbitrary: fc.constant({ fold: true, summarise: true }) },
   fc.record({ price: fc.record({ model: fc.constantFrom("small", "large"), input: fc.constantFrom("0.000001", 3) }) }),
   fc.constantFrom({ unprice: true }, { rebuild: true }),
   fc.record({ deleteSession: fc.constantFrom("a", "ses_1") }),
@@ -67,7 +72,7 @@ const QUESTIONS = [
   [{ outcome: "failed", attempts: ["02", "3"] }, ["stop", "runtime"]],
   [{ status: ["429", "500"] }, ["billing"]],
   [{}, ["reason", "settlement"]],
-  [{}, ["wait"]],
+  [{}, ["wait", "retried"]],
   [{ wait: ["too_soon", "moved_on"] }, ["status"]],
   [{}, ["provider", "model", "domain"]],
   [{}, ["tag.env"]],
@@ -98,6 +103,7 @@ onEachDatabase((api) => {
   async function perform(step, records) {
     if (step.send) await api.ingest(step.send.map((pick) => records[pick % records.length]));
     if (step.fold) await foldAll();
+    if (step.summarise) await summarise(api.db, await projectId(), 0);
     if (step.price) await api.post("prices", { ...step.price, output: 15 });
     if (step.unprice) for (const { id } of (await api.get("prices")).rows) await api.call("DELETE", `prices/${id}`);
     if (step.rebuild) await api.post("rebuild");
@@ -122,13 +128,16 @@ onEachDatabase((api) => {
           const [from, to] = one > other && other !== null ? [other, one] : [one, other];
           answered += Number(await expectAgreement(api, { ...filter, from: `${from ?? ""}`, to: `${to ?? ""}` }, by));
         }
+        await expectSummariesAgree(api, { from: questions[0][1] ?? "" });
       }
-      await foldAll();
+      await perform({ fold: true, summarise: true });
       for (const [filter, by] of QUESTIONS) await expectAgreement(api, filter, by);
+      await expectSummariesAgree(api, { from: START + HOUR_MS + 1, to: START + SPAN_MS - 1 });
 
       for (const session of ["a", "b", "ses_1"]) await perform({ deleteSession: session });
-      await foldAll();
-      expect([...(await stored("rollups")), ...(await stored("rollup_changes"))]).toEqual([]);
+      await perform({ fold: true, summarise: true });
+      for (const table of ["rollups", "rollup_changes", "summaries", "stale_quarters"])
+        expect(await stored(table)).toEqual([]);
     });
     const numRuns = Number(process.env.ROLLUP_RUNS ?? 5);
     await fc.assert(property, { seed: 1, numRuns, endOnFailure: true });
@@ -140,7 +149,7 @@ onEachDatabase((api) => {
     await api.ingest(many.map((record, n) => ({ ...record, id: `${n}` })));
     const stop = startFolding({ primary: api.db });
     await expect
-      .poll(() => stored("rollup_changes"), { timeout: 40_000 })
+      .poll(async () => [...(await stored("rollup_changes")), ...(await stored("stale_quarters"))], { timeout: 40_000 })
       .toHaveLength(0)
       .finally(stop);
 
@@ -150,6 +159,8 @@ onEachDatabase((api) => {
       ...zones.flatMap((tz) => [`day&tz=${tz}`, `hour&tz=${tz}&fill=true`]),
       "15m&purpose=plan",
       "day&by=leg",
+      "week&tz=America/Havana",
+      "month&tz=America/Havana&fill=true",
     ];
     const paths = ["breakdown?by=leg", ...series.map((options) => `series?bucket=${options}`)].map(
       (path) => `${path}&${range}`,
@@ -162,6 +173,10 @@ onEachDatabase((api) => {
     // Only the rollups can still know of these.
     await api.sql`delete from attempts where project_id = ${await projectId()}`;
     expect([(await api.summary()).attempts > 2000, (await api.summary("from_rows=true")).attempts]).toEqual([true, 0]);
+    expect([(await api.get("fallbacks")).rows.length > 0, (await api.get("fallbacks?from_rows=true")).rows]).toEqual([
+      true,
+      [],
+    ]);
     await api.post("rebuild");
     expect((await api.summary()).attempts).toBe(0);
   });
@@ -196,7 +211,7 @@ onEachDatabase((api) => {
     const { start, cells } = (await stored("rollups")).find(({ view, span }) => view === "leg" && span === 1);
     expect([new Date(start * 900_000).toISOString(), ...cells.split("\n").sort()]).toEqual([
       "2026-08-20T09:00:00.000Z",
-      '["attempts",[],[["acme","acme-4"]]]\t[3,1,8,1,30,1,31,2,32,3,33,4,34,1,35,2,36,3,37,4,28,1,29,1500,334,1,1,1,10,1]',
+      '["attempts",[],[["acme","acme-4"]]]\t[3,1,8,1,30,1,31,2,32,3,33,4,34,1,35,2,36,3,37,4,28,1,29,1500,1334,1,1,1,10,1]',
       '["dispatches",[],[["acme","acme-4"]]]\t[4210,1]',
     ]);
   });

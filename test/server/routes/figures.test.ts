@@ -36,6 +36,18 @@ onEachDatabase((api) => {
     ]);
   });
 
+  it("each row of spend, stops and domains has a filter that selects exactly its attempts or dispatches", async () => {
+    for (const query of ["", "outcome=failed", "settlement=unknown"]) {
+      const [spend, retries, domains, legs] = await Promise.all(
+        ["spend?", "retries?", "domains?", "breakdown?by=leg&"].map((path) => api.get(path + query)),
+      );
+      const ofAttempts = [spend.retries, ...spend.unknown, ...spend.cache.prefixes, ...domains.rows, ...legs.rows];
+      for (const row of ofAttempts) expect((await totals(row.filter)).attempts).toBe(row.attempts);
+      for (const row of retries.stops_by_leg) expect((await totals(row.filter)).dispatches).toBe(row.dispatches);
+      expect(spend.fallbacks.filter === null).toBe(query === "settlement=unknown");
+    }
+  });
+
   it("each fallback route has a filter that lists exactly its dispatches", async () => {
     for (const filter of [{}, { purpose: "plan" }, { status: "429" }, { move: `${C} > ${B} > ok` }]) {
       const { rows } = await api.get(`fallbacks?${searchParamsOf(filter)}`);

@@ -198,7 +198,7 @@ onEachDatabase((api) => {
     await api.post("prices", { ...A, input: 1, output: 1 });
     await api.post("prices", { ...B, input: 3, output: 3 });
     await api.ingest(Array.from({ length: 1001 }, (_, n) => receipt(`d${n}`, n, [refused(A), answered(B, 1000)])));
-    expect((await api.get("spend")).fallbacks).toEqual({
+    expect((await api.get("spend")).fallbacks).toMatchObject({
       attempts: 1001,
       known_usd: "3.003",
       extra_usd: "2.002",

@@ -153,7 +153,15 @@ onEachDatabase((api) => {
           { attempt: 3, reached: 1, answered: 0, stopped: 0 },
           { attempt: 4, reached: 1, answered: 1, stopped: 0 },
         ],
-        stops_by_leg: [{ leg: A, stop: "retry_after", basis: "reported", dispatches: 1 }],
+        stops_by_leg: [
+          {
+            leg: A,
+            stop: "retry_after",
+            basis: "reported",
+            dispatches: 1,
+            filter: { provider: ["acme"], stop: ["retry_after"], last_leg: ["acme/a"] },
+          },
+        ],
         waits: {
           rows: [
             { requested_ms: 2000, actual_ms: 1200, too_soon: true, count: 1 },

@@ -60,7 +60,7 @@ onEachDatabase((api) => {
     ["summary?project=a/b", "project: expected"],
     ["breakdown", "by: expected"],
     ["breakdown?by=colour", "by: expected one of leg,"],
-    ["series?bucket=week", "bucket: expected one of minute, 15m, hour, day"],
+    ["series?bucket=year", "bucket: expected one of minute, 15m, hour, day"],
     ["series?tz=Mars/Olympus", "tz: expected an IANA time zone"],
     ["series?fill=true", "fill: needs both from and to"],
     ["dispatches?limit=1001", "limit: expected at most 1000"],

@@ -70,6 +70,50 @@ onEachDatabase((api) => {
     expect((await api.get("dispatches/d")).attempts[0]).toMatchObject({ retry_after_ms: 30_000, delay_ms: 2000 });
   });
 
+  it("judges a Retry-After by one rule in Retries, the filter and findings", async () => {
+    const at = (seconds) => ({ started_at: Date.UTC(2026, 7, 20, 9, 0, seconds) });
+    const waited = (id, first, next) => {
+      const refusal = { settlement: "failed", status: 429, retry_after_ms: 10_000, latency_ms: 100, ...first };
+      return receipt(id, { attempts: [refusal, { settlement: "ok", ...next }] });
+    };
+    await api.ingest([
+      waited("a little early", { delay_ms: 9600 }),
+      waited("longer than planned", { delay_ms: 500, ...at(0) }, at(11)),
+      waited("early", { delay_ms: 9400 }),
+      waited("early by the clock", at(0), at(2)),
+      waited("fell back", { delay_ms: 0 }, { reason: "route_fallback" }),
+    ]);
+    expect((await api.get("retries")).waits).toMatchObject({ honoured: 2, too_soon: 2, moved_on: 1, unrecorded: 0 });
+    const listed = (await api.dispatches("wait=too_soon")).map(({ id }) => id);
+    const [{ evidence }] = (await api.get("findings")).rows;
+    expect([listed.toSorted(), evidence.dispatch_ids.toSorted()]).toEqual(
+      Array(2).fill(["early", "early by the clock"]),
+    );
+  });
+
+  it("keeps refusals out of the latency of answers", async () => {
+    const refusal = { settlement: "failed", status: 429, latency_ms: 50 };
+    await api.ingest(
+      receipt("d", { attempts: [refusal, refusal, { settlement: "ok", latency_ms: 4000, first_token_ms: 600 }] }),
+    );
+    expect((await api.get("series?by=leg")).rows).toMatchObject([
+      { latency_ms: { p50: 50 }, answer_ms: { p50: 4000 }, first_token_ms: { p50: 600 } },
+    ]);
+  });
+
+  it("sorts unknown waiting after none", async () => {
+    const retried = (delay_ms) => ({ attempts: [{ settlement: "failed", delay_ms }, { settlement: "ok" }] });
+    const once = { attempts: [{ settlement: "ok" }] };
+    await api.ingest([
+      receipt("a-waited", retried(5)),
+      receipt("b-none", once),
+      receipt("c-hidden", { ...once, retries_hidden: true }),
+      receipt("d-unrecorded", retried(null)),
+    ]);
+    const listed = (await api.get("dispatches?order=most_waiting")).rows;
+    expect(listed.map(({ waiting_ms }) => waiting_ms)).toEqual([5, 0, null, null]);
+  });
+
   it("stores more attempts than the declared policy allows, up to a stated limit", async () => {
     const failures = (count) => Array(count).fill({ settlement: "failed", status: 503 });
     const reply = await api.ingest([

@@ -9,6 +9,7 @@ import { purgeDeletedProjects } from "@/lib/server/jobs/delete-project";
 import { applyRetention } from "@/lib/server/jobs/retention";
 import { runIfDue } from "@/lib/server/jobs/schedule";
 import { fold } from "@/lib/server/rollups/fold";
+import { summarise } from "@/lib/server/summaries/refresh";
 import { apiClient, callHandler, onEachDatabase } from "../../support/api";
 import { exportOf } from "../../support/captures";
 import { EVERYTHING_QUERY, everyKindOfLine } from "../../support/everything";
@@ -92,6 +93,7 @@ onEachDatabase((api) => {
     onTestFinished(() => clock.mockRestore());
     await applyRetention(api.db, NEVER);
     await fold(api.db, await idOf(api.project));
+    await summarise(api.db, await idOf(api.project), 0);
     expect(await tablesHolding(await idOf(api.project))).toEqual(["rates"]);
   });
 
@@ -239,6 +241,9 @@ onEachDatabase((api) => {
     const models = [{ id: "acme-5", match: { equals: "acme-5" }, prices: { input_mtok: 1 } }];
     await api.ok("PUT", "catalogue", [{ id: "acme", name: "Acme", api_pattern: "", models }]);
     const id = await idOf(api.project);
+    await fold(api.db, id);
+    await summarise(api.db, id, 0);
+    await api.ingest(receipt("not summarised"));
     await fold(api.db, id);
     await api.ingest(receipt("not folded"));
     expect(await tablesHolding(id)).toHaveLength(PROJECT_TABLES.length);

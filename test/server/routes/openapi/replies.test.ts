@@ -38,7 +38,18 @@ const GAPS = [
 const READS = [
   ...["summary", "dispatches?limit=1000", "dispatches?limit=1", "sessions", "events", "tags", "findings"],
   ...["breakdown?by=leg", "breakdown?by=status", "breakdown?by=tag.env", "series?bucket=day", "series?by=domain"],
-  ...["domains", "fallbacks", "retries", "spend", "prices", "projects", "ingest-errors", "export", "export?format=csv"],
+  ...[
+    "domains",
+    "fallbacks",
+    "retries",
+    "spend",
+    "spend/change?tag=a&before=b&after=",
+    "prices",
+    "projects",
+    "ingest-errors",
+    "export",
+    "export?format=csv",
+  ],
 ];
 
 afterEach(() => vi.unstubAllEnvs());
