@@ -28,8 +28,15 @@ async function linkedFigures(page) {
   return links.map((link) => ({ ...link, figures: link.texts.flatMap(figureIn) })).filter(({ figures }) => figures[0]);
 }
 
-/** What the list shows as its totals under a link's query. */
-async function totalsUnder(request, query) {
+/** Follows a link as a click would, which is several times as quick as loading the page. */
+async function go(page, href) {
+  await page.evaluate((to) => window.next.router.push(to), href);
+  await page.waitForFunction((to) => location.href === new URL(to, location.href).href, href);
+}
+
+/** What the list shows as its totals after a link. */
+async function totalsUnder(request, href) {
+  const query = href.split("?")[1];
   const { dispatches, attempts, spend, waiting_ms } = await (await request.get(`/api/v1/summary?${query}`)).json();
   const roundedEitherWay = (format, value) => (value === null ? ["", ""] : [format(value), format(value, "down")]);
   return [
@@ -49,19 +56,21 @@ for (const filter of ["", "outcome=failed", "status=429"]) {
     const tagged = (record, index) => ({ ...record, tags: { release: `${index % 2}` } });
     await project.send(routedReceipts(Date.now() - 600_000).map(tagged));
     const links = [];
+    await project.open("/import");
+    await expect(page.getByText("Drop files here")).toBeVisible();
     for (const path of PATHS) {
-      await project.open(path + filter);
+      await go(page, project.url(path + filter));
       links.push(...(await linkedFigures(page)).map((link) => ({ ...link, path })));
     }
     expect(links.length).toBeGreaterThan(60);
 
     // The list's totals are one reply, so every link is checked against that, and one of each kind on the screen too.
-    const [wrong, kinds, known] = [[], new Map(), new Map()];
+    const [wrong, kinds] = [[], new Map()];
+    const hrefs = [...new Set(links.map(({ href }) => href))];
+    const known = new Map(await Promise.all(hrefs.map(async (href) => [href, await totalsUnder(request, href)])));
     const [name, value] = filter.split("=");
     for (const link of links) {
       const query = new URLSearchParams(link.href.split("?")[1]);
-      for (const key of ["range", "live"]) query.delete(key);
-      if (!known.has(link.href)) known.set(link.href, await totalsUnder(request, query));
       const totals = known.get(link.href);
       const figure = link.figures.find((one) => totals.includes(one));
       if (!figure) wrong.push({ ...link, totals });
@@ -73,7 +82,7 @@ for (const filter of ["", "outcome=failed", "status=429"]) {
     expect(wrong).toEqual([]);
 
     for (const { href, figure } of kinds.values()) {
-      await page.goto(href);
+      await go(page, href);
       const shown = page.getByRole("status").filter({ hasText: "dispatch" });
       await expect(
         shown.getByText(new RegExp(`(?<![\\d.,])${figure.replace(/[$.]/g, "\\$&")}(?![\\d.,])`)).first(),
