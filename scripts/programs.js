@@ -21,6 +21,7 @@ const PACKAGES = {
   "chromium-headless-shell": Boolean(process.env.CHROMIUM_PATH) || has(...BROWSERS),
   postgresql: has("initdb"),
   pgbouncer: has("pgbouncer"),
+  prometheus: has("promtool"),
   python3: has("python3"),
   openssl: has("openssl"),
   curl: has("curl"),

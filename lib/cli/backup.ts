@@ -3,7 +3,7 @@ import { createInterface } from "node:readline/promises";
 import { type Command, Option } from "commander";
 import { LegworkError } from "@/lib/base/errors";
 import { formatCount } from "@/lib/base/numbers";
-import { discardsInWords, holdInWords, holdingsInWords } from "@/lib/contract/restore-wording";
+import { discardsInWords, holdInWords, holdingsInWords, pauseInWords } from "@/lib/contract/restore-wording";
 import type { RestoredProject } from "@/lib/contract/schemas/project";
 import type { Rows } from "@/lib/contract/totals";
 import { openScratchFile } from "@/lib/server/backup/backup";
@@ -88,15 +88,16 @@ function report(projects: readonly RestoredProject[], heading: string): string {
   if (projects.length === 0) return "The backup holds no project.";
   const counts = projects.map((row) => [
     row.name,
-    ...[row.dispatches, row.events, row.prices, row.keys].map(formatCount),
+    ...[row.dispatches, row.events, row.prices, row.keys, row.alerts, row.policy_versions].map(formatCount),
   ]);
   const keys = projects.flatMap(({ name, key_list }) =>
     key_list.map((key) => [key.id, name, key.name, key.scope, key.last_four, key.revoked ? "stays revoked" : "works"]),
   );
   const holds = projects.flatMap(({ name, retention_days: days }) => (days === null ? [] : holdInWords(name, days)));
   const sections = [
-    table([[heading, "dispatches", "events", "prices", "keys"], ...counts]),
+    table([[heading, "dispatches", "events", "prices", "keys", "alerts", "policy versions"], ...counts]),
     keys.length > 0 && table([["key", "project", "name", "scope", "ends in", "state"], ...keys]),
+    projects.flatMap(({ name, alerts }) => (alerts > 0 ? pauseInWords(name) : [])).join("\n"),
     holds.length > 0 && [...holds, "Change a retention, or resume it sooner, in Settings."].join("\n"),
   ];
   return sections.filter(Boolean).join("\n\n");

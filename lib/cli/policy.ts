@@ -1,8 +1,15 @@
+import { statSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { text as readAll } from "node:stream/consumers";
 import { LegworkError } from "@/lib/base/errors";
+import { isPolicyName } from "@/lib/core/named-policy";
 import { type PolicyInput, PRESET_NAMES, parsePolicyInput } from "@/lib/core/retry";
 import { decodeText } from "@/lib/formats/text";
+
+/** Whether `--policy` is the name of a policy on the server. A file of that name comes first. */
+export function isNamed(source: string): boolean {
+  return isPolicyName(source) && !statSync(source, { throwIfNoEntry: false })?.isFile();
+}
 
 /** Reads `--policy`: JSON itself, a preset's name, a file, or `-` for stdin. */
 export async function readPolicy(source: string): Promise<PolicyInput> {

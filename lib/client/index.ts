@@ -1,5 +1,8 @@
 // `legwork/client`. Every name here must keep working in every later release.
 
+import { isPolicyName, POLICY_NAME_RULE } from "@/lib/core/named-policy";
+import { PolicyError } from "@/lib/core/retry/public";
+import { Follower } from "./follow";
 import { eventRecord, inherit } from "./labels";
 import { recordingFetch } from "./record/fetch";
 import { Scope } from "./record/scope";
@@ -12,10 +15,14 @@ export { PolicyError } from "@/lib/core/retry/public";
 export { StoppedError } from "./stopped-error";
 export type * from "./types";
 
+/** For calls under a named policy that could not be read yet. */
+const SDK_DEFAULTS = { preset: "openai-6" };
+
 /** Makes a client. One serves a whole process. */
 export function createLegwork(options: LegworkOptions = {}): Legwork {
   const runtime = createRuntime(options);
   const { outbox, report, scopes, current } = runtime;
+  const followers = new Map<string, Follower>();
 
   async function dispatch<Result>(labels: DispatchOptions, call: () => Result): Promise<Awaited<Result>> {
     const outer = current();
@@ -34,11 +41,17 @@ export function createLegwork(options: LegworkOptions = {}): Legwork {
   }
 
   async function run<Result>(
-    policy: PolicyJson,
+    policy: PolicyJson | string,
     given: RunOptions,
     call: (leg: RunLeg) => Result,
   ): Promise<Awaited<Result>> {
-    return await new Run(runtime, policy, given).perform(call);
+    if (typeof policy !== "string") return await new Run(runtime, policy, given).perform(call);
+    if (!isPolicyName(policy)) throw new PolicyError("", `expected a policy, or its name: ${POLICY_NAME_RULE}`);
+    const follower = followers.get(policy) ?? new Follower(policy, runtime.server, report);
+    followers.set(policy, follower);
+    await follower.ready;
+    const { policy: read = options.policy ?? SDK_DEFAULTS, tags } = follower.current ?? {};
+    return await new Run(runtime, read, { ...given, tags: { ...given.tags, ...tags } }).perform(call);
   }
 
   return {

@@ -97,9 +97,13 @@ export interface Legwork {
   dispatch<Result>(options: DispatchOptions, call: () => Result): Promise<Awaited<Result>>;
   /**
    * Calls `call` once for each attempt that the policy allows. Throws a `StoppedError` when the policy gives up, and
-   * the signal's reason on a cancel.
+   * the signal's reason on a cancel. Given a name, it follows that policy on the server.
    */
-  run<Result>(policy: PolicyJson, options: RunOptions, call: (leg: RunLeg) => Result): Promise<Awaited<Result>>;
+  run<Result>(
+    policy: PolicyJson | string,
+    options: RunOptions,
+    call: (leg: RunLeg) => Result,
+  ): Promise<Awaited<Result>>;
   /** Reports something that is no attempt: `limit`, `channel_ended`, `spend_ceiling`, or a name of your own. */
   event(name: string, fields?: EventFields): void;
   /** Sends the receipts of all calls that have ended. It never rejects, and gives up after `timeoutMs` (10 s). */

@@ -26,13 +26,24 @@ export const MAY_LAG_HEADER = "legwork-may-lag";
 export const KEY_SCOPES = ["ingest", "read", "admin"] as const;
 export type KeyScope = (typeof KEY_SCOPES)[number];
 
-/** What a route asks of its caller: nothing, a key with that scope, or the password itself. */
-export type Access = "open" | KeyScope | "owner";
+/** What a route asks of its caller: nothing, any of the project's keys, one with that scope, or the password itself. */
+export type Access = "open" | "key" | KeyScope | "owner";
 
 /** `admin` may do all that the other two may, in its own project. */
-export function grants(scope: KeyScope, access: Access): boolean {
-  return access !== "owner" && (scope === access || scope === "admin");
+export function grants(scope: KeyScope | "owner", access: Access): boolean {
+  return scope === "owner" || access === "key" || scope === access || (scope === "admin" && access !== "owner");
 }
+
+/** Who is looking at a page. */
+export interface Viewer {
+  hasPassword: boolean;
+  scope: KeyScope | "owner";
+  /** The one project that a login by key can see. */
+  project: string | null;
+}
+
+/** The server hands Next the `Viewer` in this request header, as URL-encoded JSON. It only decides what is shown. */
+export const VIEWER_HEADER = "legwork-viewer";
 
 /** Stands in a path for the id that the query's `id` gives. */
 export const ID_IN_QUERY = "-";
@@ -121,6 +132,10 @@ export const P99_GROWTH = 3;
 export function isSamePoint(point: SearchPoint, other: SearchPoint | null): boolean {
   return JSON.stringify(point.policy) === JSON.stringify(other?.policy);
 }
+
+/** What a version of a named policy did to failures, against the policy before it. */
+export const HELP_VERDICTS = ["helped", "hurt", "no_difference", "too_little_traffic", "cannot_tell"] as const;
+export type HelpVerdict = (typeof HELP_VERDICTS)[number];
 
 /** Where `legwork serve` listens, and so where the command and the snippets send by default. */
 export const DEFAULT_URL = "http://127.0.0.1:4318";

@@ -7,20 +7,34 @@ import type { Holdings, RestoredProject } from "./schemas/project";
 const list = new Intl.ListFormat("en-GB");
 
 /** Such as "2 dispatches and 1 key". Null where every count is 0. */
-export function holdingsInWords({ dispatches, events, prices, keys }: Holdings): string | null {
+export function holdingsInWords({
+  dispatches,
+  events,
+  prices,
+  keys,
+  alerts,
+  policy_versions: versions,
+}: Holdings): string | null {
   const parts = [
     dispatches > 0 && plural(dispatches, "dispatch", "dispatches"),
     events > 0 && plural(events, "event"),
     prices > 0 && plural(prices, "price"),
     keys > 0 && plural(keys, "key"),
+    alerts > 0 && plural(alerts, "alert"),
+    versions > 0 && plural(versions, "policy version"),
   ];
   return list.format(parts.filter((part) => part !== false)) || null;
 }
 
 export function discardsInWords(name: string, discards: Holdings): string {
   const lost = holdingsInWords(discards);
-  if (lost === null) return `Replacing ${name} discards no dispatch, event, price or key: the backup has them all.`;
+  if (lost === null)
+    return `Replacing ${name} discards no dispatch, event, price, key, alert or policy: the backup has them all.`;
   return `Replacing ${name} discards ${lost}, added or changed since the backup.`;
+}
+
+export function pauseInWords(name: string): string {
+  return `The alerts of ${name} start paused, so that nobody is paged. Resume them on the Alerts screen.`;
 }
 
 export function holdInWords(name: string, retentionDays: number): string {

@@ -2,6 +2,7 @@ import type { RequestListener } from "node:http";
 import { resolve } from "node:path";
 import { getRequestListener } from "@hono/node-server";
 import { DEMO_PROJECT } from "@/lib/contract/names";
+import { startOutbox } from "./alerts/outbox";
 import type { Context } from "./context";
 import { isFirstStart } from "./db/embedded/start";
 import { frontDoor } from "./http/front-door";
@@ -26,7 +27,7 @@ export interface ServeOptions {
   demo: boolean;
 }
 
-const API_PATH = /^\/(api|v1)([/?]|$)/;
+const API_PATH = /^\/(api|v1|metrics)([/?]|$)/;
 
 const EXAMPLE_RECEIPT = {
   id: "example-1",
@@ -39,7 +40,7 @@ const EXAMPLE_RECEIPT = {
 };
 
 export async function serve(installation: Installation, options: ServeOptions): Promise<Context> {
-  const { databaseUrl, readUrl, logLevel, password, proxies } = readSettings(options.host);
+  const { databaseUrl, readUrl, logLevel, ...settings } = readSettings(options.host);
   log.level = logLevel;
   const listening = await listen(options.host, options.port);
 
@@ -49,16 +50,16 @@ export async function serve(installation: Installation, options: ServeOptions): 
   }
   const location = databaseUrl ? { url: databaseUrl } : { dataDir };
   const databases = await openDatabases(location, readUrl, installation.migrationsFolder);
-  const context = { databases, password, proxies, capacity: new Capacity(), simulator: new Simulator() };
-  const [stopJobs, stopFolding] = [startJobs(databases), startFolding(databases)];
+  const context = { ...settings, databases, capacity: new Capacity(), simulator: new Simulator(), replies: new Map() };
+  const stops = [startJobs(context), startFolding(databases), startOutbox(context)];
   onShutdown(async () => {
-    await Promise.all([listening.close(), stopJobs(), stopFolding()]);
+    await Promise.all([listening.close(), ...stops.map((stop) => stop())]);
     await databases.close();
   });
 
   if (options.demo) {
     console.log("Loading the demo, a week of synthetic traffic.");
-    await loadDemo(databases.primary);
+    await loadDemo(context);
   }
   // The front door deals with a body that was left unread, and Next needs the global Request and Response as they are.
   const adapting = { autoCleanupIncoming: false, overrideGlobalObjects: false, errorHandler: problemFor };
@@ -68,7 +69,7 @@ export async function serve(installation: Installation, options: ServeOptions): 
     if (!API_PATH.test(incoming.url ?? "")) return pages(incoming, response);
     return api(incoming, response.setHeader("cache-control", "no-store"));
   };
-  listening.answerWith(frontDoor(app, { dev: installation.dev, proxies }));
+  listening.answerWith(frontDoor(app, { ...context, dev: installation.dev }));
   console.log(welcome(context, listening.url, options.demo));
   return context;
 }

@@ -33,6 +33,9 @@ export const context = {
     return process.env.LEGWORK_ADMIN_PASSWORD || null;
   },
   proxies: 0,
+  publicUrl: null,
+  webhookGuard: { allowed: null },
+  replies: new Map(),
   capacity: new Capacity(),
   simulator: new Simulator(),
 };

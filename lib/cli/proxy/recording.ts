@@ -6,12 +6,13 @@ import { join } from "node:path";
 import { Option, type OptionValues } from "commander";
 import { LegworkError } from "@/lib/base/errors";
 import { appending, pair } from "@/lib/cli/command";
-import { readPolicy } from "@/lib/cli/policy";
+import { isNamed, readPolicy } from "@/lib/cli/policy";
 import { endpoint, type Server, serverOptions } from "@/lib/cli/server";
 import { checkLabels } from "@/lib/client/proxy/headers";
 import { RecordingProxy } from "@/lib/client/proxy/proxy";
 import type { Upstream } from "@/lib/client/proxy/upstream";
 import { records } from "@/lib/client/report";
+import { follow } from "./named-policy";
 
 export function recordingOptions(own: Option[] = []): Record<string, Option[]> {
   return {
@@ -32,8 +33,13 @@ export async function proxyFor(options: OptionValues, upstreams: Upstream[], onE
   endpoint(options as Server, "/");
   const labels = { session, runtime, tags: Object.fromEntries(tag) };
   checkLabels(labels, (label) => (label === "tags" ? "--tag" : `--${label}`));
-  const policy = options.policy === undefined ? undefined : await readPolicy(options.policy);
+  const policy = options.policy === undefined ? undefined : await policyOf(options, onError);
   return new RecordingProxy({ url, key, project, onError, upstreams, labels, policy });
+}
+
+async function policyOf(options: OptionValues, onError?: (error: Error) => void) {
+  if (isNamed(options.policy)) return follow(options.policy, options as Server, onError);
+  return { current: { policy: await readPolicy(options.policy) } };
 }
 
 export function upstreamUrl(text: string, source: string): URL {

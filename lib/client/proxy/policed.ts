@@ -17,6 +17,12 @@ import type { Upstream } from "./upstream";
 /** For a call that stopped with no reply to show. No SDK retries a 402. */
 const STOP_STATUSES: Partial<Record<Stop, number>> = { deadline: 504, spend_ceiling: 402 };
 
+export interface InForce {
+  policy: PolicyInput;
+  /** They say which version of a named policy it is. */
+  tags?: Record<string, string>;
+}
+
 interface Failed {
   answer: Answer;
   repeats: number;
@@ -28,17 +34,25 @@ export class Policed {
   /** The calls that the policy has lately given up on, by digest. */
   private readonly failed = new Map<string, Failed>();
 
+  /** The policy whose ladder was last looked over. */
+  private checked: PolicyInput | undefined;
+
   constructor(
-    private readonly policy: PolicyInput,
     private readonly upstreams: readonly Upstream[],
     private readonly runtime: Runtime,
-  ) {
-    const names = upstreams.flatMap(({ name, provider }) => [name, provider]);
+  ) {}
+
+  /** Warns, once for each policy, of fallbacks that no call can reach. */
+  check(policy: PolicyInput): void {
+    if (policy === this.checked) return;
+    this.checked = policy;
+    const names = this.upstreams.flatMap(({ name, provider }) => [name, provider]);
     const strays = policy.ladder?.flatMap(({ provider }) => (provider && !names.includes(provider) ? provider : []));
-    if (strays?.length) runtime.report(`No call can fall back to ${strays.join(" or ")}: it is no upstream.`);
+    if (strays?.length) this.runtime.report(`No call can fall back to ${strays.join(" or ")}: it is no upstream.`);
   }
 
-  async serve(call: Call, model: string, response: ServerResponse, signal: AbortSignal): Promise<void> {
+  async serve(call: Call, model: string, inForce: InForce, response: ServerResponse, signal: AbortSignal) {
+    this.check(inForce.policy);
     const digest = call.request.digest + model;
     const earlier = this.failed.get(digest);
     // The caller's own retry gets the same answer, so that it does not multiply the policy's.
@@ -48,8 +62,9 @@ export class Policed {
     }
 
     const tried: Tried[] = [];
-    const policy = { ...this.policy, ...this.ladderFor(call) };
-    const run = new Run(this.runtime, policy, { ...call.labels, provider: call.upstream.provider, model, signal });
+    const policy = { ...inForce.policy, ...this.ladderFor(call, inForce.policy) };
+    const labels = { ...call.labels, tags: { ...call.labels.tags, ...inForce.tags } };
+    const run = new Run(this.runtime, policy, { ...labels, provider: call.upstream.provider, model, signal });
     try {
       const reply = await run.perform((leg) => this.attempt(call, leg, tried));
       if (reply instanceof Exchange) reply.relay(response);
@@ -80,14 +95,14 @@ export class Policed {
   }
 
   /** The legs that this call can reach. Vectors of two models cannot be mixed, so only text falls back. */
-  private ladderFor(call: Call): Pick<PolicyInput, "ladder"> {
-    if (!this.policy.ladder) return {};
+  private ladderFor(call: Call, { ladder }: PolicyInput): Pick<PolicyInput, "ladder"> {
+    if (!ladder) return {};
     if (call.request.api === "embeddings" || call.request.api === "images") return { ladder: [] };
     const reachable = (leg: Leg) => {
       const upstream = this.upstreamOf(leg, call);
       return upstream ? [{ provider: upstream.provider, model: leg.model }] : [];
     };
-    return { ladder: this.policy.ladder.flatMap(reachable) };
+    return { ladder: ladder.flatMap(reachable) };
   }
 
   private upstreamOf({ provider }: Leg, { upstream, request }: Call): Upstream | undefined {

@@ -12,12 +12,11 @@ import { createRuntime, type Runtime } from "@/lib/client/runtime";
 import { reasonOf } from "@/lib/client/send/server";
 import { within } from "@/lib/client/timers";
 import type { Labels, LegworkOptions, Stats } from "@/lib/client/types";
-import type { PolicyInput } from "@/lib/core/retry";
 import { type Call, callOf, type Route } from "./call";
 import { type Answer, answer, Exchange, problem, unreachable } from "./exchange";
 import { isFromWebPage, labelsOf } from "./headers";
 import { passThrough, refuseUpgrade, tunnel } from "./pass-through";
-import { Policed } from "./policed";
+import { type InForce, Policed } from "./policed";
 import type { Upstream } from "./upstream";
 
 /** A model's request is held in memory, to be read and to be sent again. No provider takes one this large. */
@@ -28,15 +27,15 @@ const FLUSH_MS = 5000;
 export interface ProxyOptions extends Pick<LegworkOptions, "url" | "key" | "project" | "onError"> {
   upstreams: readonly Upstream[];
   labels?: Labels;
-  /** With one, the proxy does the retrying. */
-  policy?: PolicyInput;
+  /** While it has a policy, the proxy does the retrying. */
+  policy?: { readonly current: InForce | undefined };
 }
 
 /** Stands between a program and its providers, on loopback, and records the calls to models. It serves `/NAME/...`. */
 export class RecordingProxy {
   private readonly runtime: Runtime;
   private readonly scope: Scope;
-  private readonly policed: Policed | undefined;
+  private readonly policed: Policed;
   private readonly tunnels = new Set<Duplex>();
   // The caller has timeouts of its own, and closing an idle connection could fail the request that meets the close.
   private readonly server = createServer({ requestTimeout: 0, keepAliveTimeout: 0 }, this.serve.bind(this));
@@ -45,7 +44,8 @@ export class RecordingProxy {
     const { url, key, project, onError, policy, upstreams } = options;
     this.runtime = createRuntime({ url, key, project, onError });
     this.scope = new Scope({}, this.runtime.outbox, "proxied");
-    this.policed = policy && new Policed(policy, upstreams, this.runtime);
+    this.policed = new Policed(upstreams, this.runtime);
+    if (policy?.current) this.policed.check(policy.current.policy);
     this.server.on("upgrade", this.upgrade.bind(this));
   }
 
@@ -119,7 +119,8 @@ export class RecordingProxy {
 
     const call = callOf(api, route, incoming, body, labelsOf(incoming.headers, this.options.labels ?? {}));
     const { model } = call.request.leg;
-    if (this.policed && model) return this.policed.serve(call, model, response, hangUp.signal);
+    const inForce = this.options.policy?.current;
+    if (inForce && model) return this.policed.serve(call, model, inForce, response, hangUp.signal);
     return this.forward(call, response, hangUp.signal);
   }
 

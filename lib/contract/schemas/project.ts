@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { KEY_SCOPES } from "@/lib/contract/names";
-import { text, time, whole } from "./values";
+import { each, text, time, whole } from "./values";
 
 export const tagAttributes = z
   .array(z.string().regex(/^[!-~]{1,200}$/, "expected an attribute's name, such as customer.id"))
@@ -58,7 +58,7 @@ export const rebuildSchema = z
   .meta({ id: "Rebuilt" });
 export type RebuildReply = z.infer<typeof rebuildSchema>;
 
-const holdingsSchema = z.object({ dispatches: whole, events: whole, prices: whole, keys: whole });
+const holdingsSchema = each(["dispatches", "events", "prices", "keys", "alerts", "policy_versions"], whole);
 export type Holdings = z.infer<typeof holdingsSchema>;
 
 const restoredKeySchema = keySchema

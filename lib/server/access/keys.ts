@@ -18,6 +18,9 @@ export interface KeyHolder {
   keyId: string;
 }
 
+/** The owner has the password, or has reached a server that asks for none. */
+export type Caller = "owner" | KeyHolder;
+
 const PREFIX = "lwk_";
 const SHAPE = new RegExp(`^${PREFIX}[0-9a-f]{48}$`);
 
@@ -86,8 +89,8 @@ export async function keepRevoked(tx: Database, projectId: number): Promise<void
 }
 
 /** Looked up on every request and never cached, so that a revoked key stops at once in every process. */
-export async function holderOf(db: Database, key: string): Promise<KeyHolder | null> {
-  const isIt = and(eq(keys.hash, hashOf(key)), isNull(keys.revokedAt));
+export async function holderOf(db: Database, keyHash: string): Promise<KeyHolder | null> {
+  const isIt = and(eq(keys.hash, keyHash), isNull(keys.revokedAt));
   const [found] = await db
     .select({ project: projects.name, scope: keys.scope, keyId: keys.id, lastUsedAt: keys.lastUsedAt })
     .from(keys)
@@ -103,7 +106,7 @@ export async function holderOf(db: Database, key: string): Promise<KeyHolder | n
   return { project: found.project, scope: found.scope, keyId: found.keyId };
 }
 
-function hashOf(key: string): string {
+export function hashOf(key: string): string {
   return createHash("sha256").update(key).digest("hex");
 }
 

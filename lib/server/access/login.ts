@@ -5,12 +5,13 @@ import { LegworkError } from "@/lib/base/errors";
 import type { Database } from "@/lib/server/db/database";
 import { logins } from "@/lib/server/db/schema";
 import { log } from "@/lib/server/process/log";
+import { type Caller, hashOf, holderOf, isKeyShaped } from "./keys";
 import { type Guess, secretFrom, tryPassword } from "./password";
 
 const COOKIE = "legwork-login";
 const LIFETIME_S = 14 * 86_400;
 
-/** Checks the password, and sets the cookie on the response. */
+/** Checks the password or the key, and sets the cookie on the response. */
 export async function logIn(
   db: Database,
   set: string | null,
@@ -19,14 +20,21 @@ export async function logIn(
   response: Response,
 ) {
   const password = required(set);
-  if (!(await tryPassword(db, password, { ...guess, door: "login" }))) {
-    throw new LegworkError("unauthenticated", "That is not the password. It is the server's LEGWORK_ADMIN_PASSWORD.");
+  // A key that is pasted often brings a space or a line break along.
+  const keyHash = isKeyShaped(guess.text.trim()) ? hashOf(guess.text.trim()) : null;
+  const holder = keyHash === null ? null : await holderOf(db, keyHash);
+  if (keyHash === null ? !(await tryPassword(db, password, { ...guess, door: "login" })) : !holder) {
+    const wrong = keyHash === null ? "That is not the password." : "That key is wrong, or has been revoked.";
+    throw new LegworkError("unauthenticated", wrong);
+  }
+  if (holder?.scope === "ingest") {
+    throw new LegworkError("forbidden", "That key only sends records. Log in with a read key or an admin key.");
   }
   const cookie = await cookieOf(password, request, response);
   cookie.id = randomUUID();
-  await db.insert(logins).values({ id: cookie.id, expiresAt: Date.now() + LIFETIME_S * 1000 });
+  await db.insert(logins).values({ id: cookie.id, keyHash, expiresAt: Date.now() + LIFETIME_S * 1000 });
   await cookie.save();
-  log.info({ address: guess.address }, "logged in");
+  log.info({ address: guess.address, key_id: holder?.keyId }, "logged in");
 }
 
 /** Ends the login itself, so that a copy of its cookie is worth nothing. */
@@ -41,10 +49,16 @@ export async function logOut(
   cookie.destroy();
 }
 
-export async function isLoggedIn(db: Database, password: string, request: Request): Promise<boolean> {
+/** Whom the request's cookie belongs to, or null. A login by key lasts only as long as the key works. */
+export async function loggedIn(db: Database, password: string, request: Request): Promise<Caller | null> {
   const { id } = await cookieOf(password, request, new Response());
-  if (!id) return false;
-  return (await db.$count(logins, and(eq(logins.id, id), gt(logins.expiresAt, sql`now()`)))) > 0;
+  if (!id) return null;
+  const [login] = await db
+    .select()
+    .from(logins)
+    .where(and(eq(logins.id, id), gt(logins.expiresAt, sql`now()`)));
+  if (!login) return null;
+  return login.keyHash === null ? "owner" : holderOf(db, login.keyHash);
 }
 
 export async function forgetOldLogins(db: Database): Promise<void> {

@@ -5,7 +5,7 @@ import { LegworkError } from "@/lib/base/errors";
 import type { Holdings, RestoredKey, RestoredProject } from "@/lib/contract/schemas/project";
 import type { Database } from "@/lib/server/db/database";
 import { projectIdOf } from "@/lib/server/db/projects";
-import { BACKED_UP_TABLES, dispatches, events, keys, prices } from "@/lib/server/db/schema";
+import { alerts, BACKED_UP_TABLES, dispatches, events, keys, policies, prices } from "@/lib/server/db/schema";
 import { damaged, entriesOf, type SavedPage, type SavedProject } from "./format";
 
 /** The tables whose rows are counted for people. `same` says that a stored row, `here`, is the backup's, `saved`. */
@@ -19,6 +19,16 @@ const COUNTED: { name: keyof Holdings; table: PgTable; same: SQL }[] = [
       is not distinct from (saved.provider, saved.model, saved.effective_from, saved.rates, saved.tiers)`,
   },
   { name: "keys", table: keys, same: sql`here.hash = saved.hash` },
+  {
+    name: "alerts",
+    table: alerts,
+    same: sql`(here.name, here.filter, here.condition, here.notify) = (saved.name, saved.filter, saved.condition, saved.notify)`,
+  },
+  {
+    name: "policy_versions",
+    table: policies,
+    same: sql`(here.name, here.version, here.policy) = (saved.name, saved.version, saved.policy)`,
+  },
 ];
 
 /**
@@ -60,7 +70,7 @@ export async function holdsAnything(tx: Database, projectId: number): Promise<bo
 /** All that is stored starts out as discarded, and each page takes off the rows that the backup has too. */
 async function beginPlan(tx: Database, { name, retentionDays }: SavedProject): Promise<Plan> {
   const formerId = await projectIdOf(tx, name);
-  const none = { dispatches: 0, events: 0, prices: 0, keys: 0 };
+  const none = { dispatches: 0, events: 0, prices: 0, keys: 0, alerts: 0, policy_versions: 0 };
   const stored = { ...none };
   for (const counted of COUNTED) stored[counted.name] = await tx.$count(counted.table, eq(sql`project_id`, formerId));
   const discards = (await holdsAnything(tx, formerId)) ? stored : null;

@@ -9,7 +9,7 @@ import { keepRevoked } from "@/lib/server/access/keys";
 import { type Database, readTogether } from "@/lib/server/db/database";
 import { lockProject, write } from "@/lib/server/db/locks";
 import { ensureProject, NO_PROJECT, projectIdOf } from "@/lib/server/db/projects";
-import { attempts, projects } from "@/lib/server/db/schema";
+import { alerts, attempts, counters, projects } from "@/lib/server/db/schema";
 import { beforeAddingAttempts, refreshStatistics } from "@/lib/server/db/statistics";
 import { FORMAT_1_SCHEMA, refuseNewer, storedVersion } from "@/lib/server/db/version";
 import { markDeleted } from "@/lib/server/jobs/delete-project";
@@ -73,6 +73,8 @@ async function load(tx: Database, file: FileHandle, { only, replace }: RestoreOp
   await refreshStatistics(tx);
   for (const id of ids.values()) {
     await keepRevoked(tx, id);
+    // A trial restore must page nobody.
+    await tx.update(alerts).set({ paused: true }).where(eq(alerts.projectId, id));
     if (isFormat1) await upgradeFormat1(tx, id);
     await restartRollups(tx, id);
   }
@@ -90,6 +92,8 @@ async function makeRoom(tx: Database, saved: SavedProject, replace: boolean): Pr
     await markDeleted(tx, formerId);
   }
   const id = await ensureProject(tx, name);
+  // Prometheus's counters go on from where they were, and not back to the backup's totals.
+  await tx.update(counters).set({ projectId: id }).where(eq(counters.projectId, formerId));
   const retentionHeldUntil = retentionDays === null ? null : Date.now() + RETENTION_HOLD_DAYS * DAY_MS;
   await tx.update(projects).set({ retentionDays, retentionHeldUntil, tagAttributes }).where(eq(projects.id, id));
   return id;

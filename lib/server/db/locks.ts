@@ -41,10 +41,11 @@ export async function lockSessions(tx: Database, projectId: number, sessionIds: 
     ) as stripes`);
 }
 
-/** False if another transaction has it. */
-export async function tryLockRollups(tx: Database, projectId: number): Promise<boolean> {
-  const taken = await tx.execute(sql`select where pg_try_advisory_xact_lock(${projectId}::int, ${ROLLUPS}::int)`);
-  return taken.length > 0;
+/** False if another transaction has it, and this one does not wait. */
+export async function lockRollups(tx: Database, projectId: number, wait: boolean): Promise<boolean> {
+  const lock = wait ? sql`pg_advisory_xact_lock` : sql`pg_try_advisory_xact_lock`;
+  const [row] = await tx.execute(sql`select ${lock}(${projectId}::int, ${ROLLUPS}::int) as taken`);
+  return row?.taken !== false;
 }
 
 export async function lockCopies(tx: Database, projectId: number, mode: "shared" | "alone" = "alone"): Promise<void> {

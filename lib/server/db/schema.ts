@@ -2,13 +2,11 @@ import { type Column, type SQL, sql } from "drizzle-orm";
 import {
   bigint,
   boolean,
-  customType,
   doublePrecision,
   foreignKey,
   index,
   integer,
   jsonb,
-  numeric,
   pgTable,
   primaryKey,
   smallint,
@@ -36,16 +34,12 @@ import type { CostDetails } from "@/lib/core/pricing/cost";
 import type { AllRates, AppliedRate, Tier } from "@/lib/core/pricing/price";
 import type { PolicyInput } from "@/lib/core/retry";
 import type { PartRole } from "@/lib/formats/source";
+import { dollars, instant, projectId } from "./columns";
+import { alerts, counters, firings, notices, policies } from "./team-tables";
 
-/** Epoch milliseconds in code. */
-const instant = customType<{ data: number; driverData: string }>({
-  dataType: () => "timestamp with time zone",
-  toDriver: (ms) => new Date(ms).toISOString(),
-  fromDriver: (value) => Date.parse(value),
-});
+export * from "./team-tables";
+
 const tokens = (name: string) => bigint(name, { mode: "number" });
-const dollars = (name: string) => numeric(name, { precision: 38, scale: 12 });
-const projectId = () => integer("project_id").notNull();
 
 /** A column as its index holds it. An unknown value ranks below a known zero. */
 export function asRank(column: Column): SQL<number> {
@@ -96,6 +90,8 @@ export const revokedKeys = pgTable("revoked_keys", {
 /** The browsers that are logged in. A cookie holds an id, sealed, and is worth nothing once the row is gone. */
 export const logins = pgTable("logins", {
   id: text("id").primaryKey(),
+  /** The key that it was made with, whose access it has. Null for the password. */
+  keyHash: text("key_hash"),
   expiresAt: instant("expires_at").notNull(),
 });
 
@@ -391,6 +387,8 @@ export const rollupChanges = pgTable(
     id: bigint("id", { mode: "number" }).notNull().generatedAlwaysAsIdentity(),
     sign: smallint("sign").$type<1 | -1>().notNull(),
     facts: text("facts").notNull(),
+    /** It comes of a deletion or a repricing, and not of traffic. */
+    upkeep: boolean("upkeep").notNull().default(false),
   },
   (table) => [primaryKey({ columns: [table.projectId, table.id] })],
 );
@@ -440,9 +438,12 @@ export const BACKED_UP_TABLES = [
   events,
   records,
   ingestErrors,
+  alerts,
+  firings,
+  policies,
 ] as const;
 
 export const DERIVED_TABLES = [rollups, rollupChanges, summaries, staleQuarters] as const;
 
 /** Every table that holds a project's data. Deletion goes by this list. */
-export const PROJECT_TABLES = [...BACKED_UP_TABLES, ...DERIVED_TABLES] as const;
+export const PROJECT_TABLES = [...BACKED_UP_TABLES, ...DERIVED_TABLES, notices, counters] as const;

@@ -17,7 +17,7 @@ const MAX_SETTING_BYTES = MIB;
 /** A caller who holds a body back for longer has their key checked again. */
 const SLOW_BODY_MS = 1000;
 
-type Sender = Pick<Call, "context" | "request">;
+type Sender = Pick<Call, "context" | "request" | "caller">;
 
 /** The body as text, whatever the headers say: gzip or not, UTF-8, or UTF-16 with a byte-order mark. */
 export async function readText(call: Sender, maxBytes = MAX_BODY_BYTES): Promise<string> {
@@ -29,7 +29,7 @@ export async function readBytes(call: Sender, maxBytes = MAX_BODY_BYTES): Promis
   if (Number(request.headers.get("content-length")) > maxBytes) throw tooLarge(maxBytes);
   const startedAt = performance.now();
   const sent = await gather(call, chunksOf(request), maxBytes);
-  if (performance.now() - startedAt > SLOW_BODY_MS) await refuseLapsedKey(context, request);
+  if (performance.now() - startedAt > SLOW_BODY_MS) await refuseLapsedKey(context, request, call.caller);
   const isGzip = sent[0] === 0x1f && sent[1] === 0x8b;
   if (!isGzip) return sent;
   try {

@@ -1,12 +1,9 @@
 import { LegworkError } from "@/lib/base/errors";
 import { type Access, grants } from "@/lib/contract/names";
-import { holderOf, isKeyShaped, type KeyHolder } from "@/lib/server/access/keys";
-import { isLoggedIn } from "@/lib/server/access/login";
+import { type Caller, hashOf, holderOf, isKeyShaped } from "@/lib/server/access/keys";
+import { loggedIn } from "@/lib/server/access/login";
 import { tryPassword } from "@/lib/server/access/password";
 import type { Context } from "@/lib/server/context";
-
-/** The owner has the password or a login, or has reached a server that asks for neither. */
-export type Caller = "owner" | KeyHolder;
 
 /** Who is calling. It throws unless they may call a route that asks for this access. */
 export async function authorise(context: Context, request: Request, address: string, access: Access): Promise<Caller> {
@@ -22,12 +19,13 @@ async function identify({ databases, password }: Context, request: Request, addr
 
   const bearer = bearerOf(request);
   if (bearer === null) {
-    if (await isLoggedIn(db, password, request)) return "owner";
+    const caller = await loggedIn(db, password, request);
+    if (caller) return caller;
     const fix = "Send `Authorization: Bearer KEY`, with a key from Settings or `legwork keys create`.";
     throw new LegworkError("unauthenticated", `This server asks for a key or a login. ${fix}`);
   }
   if (isKeyShaped(bearer)) {
-    const holder = await holderOf(db, bearer);
+    const holder = await holderOf(db, hashOf(bearer));
     if (holder) return holder;
   } else if (await tryPassword(db, password, { text: bearer, address, door: "bearer" })) {
     return "owner";
@@ -36,9 +34,8 @@ async function identify({ databases, password }: Context, request: Request, addr
 }
 
 /** For a request that has waited since it was authorised: its key may have been revoked, or its project deleted. */
-export async function refuseLapsedKey({ databases, password }: Context, request: Request): Promise<void> {
-  const bearer = password === null ? null : bearerOf(request);
-  if (bearer !== null && isKeyShaped(bearer) && !(await holderOf(databases.primary, bearer))) throw wrongKey();
+export async function refuseLapsedKey(context: Context, request: Request, caller: Caller | null): Promise<void> {
+  if (caller !== null && caller !== "owner") await identify(context, request, "");
 }
 
 function wrongKey(): LegworkError {

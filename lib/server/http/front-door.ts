@@ -1,5 +1,6 @@
 import type { IncomingMessage, RequestListener, ServerResponse } from "node:http";
 import { maskedError } from "@/lib/core/ledger/secrets";
+import type { Context } from "@/lib/server/context";
 import { overloaded } from "@/lib/server/process/capacity";
 import { log } from "@/lib/server/process/log";
 import { addressOf } from "./address";
@@ -13,14 +14,10 @@ const STALL_MS = 30_000;
 /** Closing at once on a body that is still coming would reset the connection before its sender had read the reply. */
 const LINGER_MS = 2000;
 
-interface DoorSettings {
-  dev: boolean;
-  /** How many proxies stand between callers and this server. */
-  proxies: number;
-}
+type DoorSettings = Pick<Context, "proxies" | "replies"> & { dev: boolean };
 
 /** What every request passes through first: the log, security headers, and limits on requests in flight. */
-export function frontDoor(app: RequestListener, { dev, proxies }: DoorSettings): RequestListener {
+export function frontDoor(app: RequestListener, { dev, proxies, replies }: DoorSettings): RequestListener {
   const inFlight = new Set<ServerResponse>();
 
   function isFull(): boolean {
@@ -33,6 +30,7 @@ export function frontDoor(app: RequestListener, { dev, proxies }: DoorSettings):
   return (incoming, response) => {
     inFlight.add(response);
     response.once("close", () => inFlight.delete(response));
+    response.once("finish", () => replies.set(response.statusCode, (replies.get(response.statusCode) ?? 0) + 1));
     logWhenDone(incoming, response, proxies);
     dropUnfinishedBody(incoming, response);
     setSecurityHeaders(incoming, response, dev);

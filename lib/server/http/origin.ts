@@ -28,3 +28,11 @@ export function refuseForeignPages({ headers, url, method }: Request, password: 
     throw new LegworkError("forbidden", "Legwork does not answer pages from another origin; call it from a program.");
   }
 }
+
+/** The address by which the caller reached this server, as far as the request shows it. */
+export function originOf({ headers, url }: Request): string {
+  const forwarded = (name: string) => headers.get(`x-forwarded-${name}`)?.split(",")[0]?.trim();
+  const scheme = forwarded("proto") === "https" ? "https" : "http";
+  const claimed = headers.get("origin") ?? `${scheme}://${forwarded("host") ?? new URL(url).host}`;
+  return (URL.parse(claimed) ?? new URL(url)).origin;
+}

@@ -3,8 +3,8 @@ import type { IncomingMessage, RequestListener, Server } from "node:http";
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import type createNextApp from "next";
-import { LOGIN_PATH, loginPath } from "@/lib/contract/names";
-import { isLoggedIn } from "@/lib/server/access/login";
+import { LOGIN_PATH, loginPath, VIEWER_HEADER, type Viewer } from "@/lib/contract/names";
+import { loggedIn } from "@/lib/server/access/login";
 import type { Context } from "@/lib/server/context";
 import { send } from "./front-door";
 import { refuseForeignPages } from "./origin";
@@ -34,8 +34,10 @@ export async function startPages(
   await app.prepare();
   const page = app.getRequestHandler();
   return async (incoming, response) => {
-    const refusal = await refusalOf(context, headOf(incoming)).catch(problemFor);
-    return refusal ? send(refusal, response) : page(incoming, response);
+    const viewer = await viewerOf(context, headOf(incoming)).catch(problemFor);
+    if (viewer instanceof Response) return send(viewer, response);
+    incoming.headers[VIEWER_HEADER] = encodeURIComponent(JSON.stringify(viewer));
+    return page(incoming, response);
   };
 }
 
@@ -50,13 +52,15 @@ function headOf({ headers, method, url }: IncomingMessage): Request {
 /** What the login page itself needs. Any other path is closed, so a new page is closed without anyone's remembering. */
 const PUBLIC = /^\/(_next\/static\/|(icon\.svg|favicon\.ico)$)/;
 
-/** A redirect for a request that may not have its page, or null. */
-async function refusalOf({ databases, password }: Context, request: Request): Promise<Response | null> {
+/** Who asks for a page, or a redirect if they may not have it. */
+async function viewerOf({ databases, password }: Context, request: Request): Promise<Viewer | Response> {
   refuseForeignPages(request, password);
   const url = new URL(request.url);
-  if (url.pathname === LOGIN_PATH) return password === null ? redirect("/") : null;
-  if (password === null || PUBLIC.test(url.pathname)) return null;
-  if (await isLoggedIn(databases.primary, password, request)) return null;
+  const owner = { hasPassword: password !== null, scope: "owner", project: null } as const;
+  if (password === null) return url.pathname === LOGIN_PATH ? redirect("/") : owner;
+  if (url.pathname === LOGIN_PATH || PUBLIC.test(url.pathname)) return { ...owner, scope: "read" };
+  const caller = await loggedIn(databases.primary, password, request);
+  if (caller) return caller === "owner" ? owner : { ...owner, scope: caller.scope, project: caller.project };
   // Next adds this when it fetches a page for a click, and it is no part of the page's address.
   if (url.searchParams.has("_rsc")) url.searchParams.delete("_rsc");
   return redirect(loginPath(url.pathname + url.search));

@@ -1,10 +1,10 @@
 import type { z } from "zod";
 import type { Access } from "@/lib/contract/names";
 import type { Tags } from "@/lib/core/ledger/dispatch";
+import type { Caller } from "@/lib/server/access/keys";
 import type { Context } from "@/lib/server/context";
 import type { Database } from "@/lib/server/db/database";
 import type { Scope } from "@/lib/server/filter/filter";
-import type { Caller } from "./caller";
 
 /** Bodies by media type. A string says what one holds where no schema can. */
 export type Media = Record<string, z.ZodType | string>;
@@ -22,7 +22,7 @@ export interface Call {
   project: string;
   /** The project that the key, the path or the query names. Null where the owner names none. */
   namedProject: string | null;
-  /** The `{id}` in the path, or in the option `id` where the route has that. */
+  /** The `{id}` or `{name}` in the path, or in the option `id` where the route has that. */
   id: string;
 }
 

@@ -5,11 +5,12 @@ import { DEFAULT_PROJECT, ID_IN_QUERY, MAY_LAG_HEADER, PROJECT_NAME, PROJECT_NAM
 import { shown } from "@/lib/contract/schemas/validate";
 import { masked } from "@/lib/core/ledger/masked";
 import { storable } from "@/lib/core/ledger/secrets";
+import type { Caller } from "@/lib/server/access/keys";
 import type { Context } from "@/lib/server/context";
 import { scopeOf } from "@/lib/server/reads/scope";
 import { addressOf } from "./address";
 import { readJson } from "./body";
-import { authorise, type Caller } from "./caller";
+import { authorise } from "./caller";
 import { refuseForeignPages } from "./origin";
 import { problem, problemFor } from "./problem";
 import { readQuery } from "./query";
@@ -55,7 +56,8 @@ async function answer(
     const db = route.access === "read" && mayLag(request) ? databases.lagging : databases.primary;
 
     const { options, filter, tags } = readQuery(query, route);
-    const call = { context, request, address, caller, db, project, namedProject, id: idIn(params.id, options.id) };
+    const id = idIn(params.id ?? params.name, options.id);
+    const call = { context, request, address, caller, db, project, namedProject, id };
     const body = route.body && (await readJson(call, route.body, route.maxBodyBytes));
     const scope = filter && { ...(await scopeOf(db, project, filter)), fromRows: options.from_rows === true };
     const reply = await route.handle({ ...call, options, body, scope, tags });

@@ -4,7 +4,7 @@ import type { PgTable } from "drizzle-orm/pg-core";
 import { deleteKeys } from "@/lib/server/access/keys";
 import type { Database } from "@/lib/server/db/database";
 import { lockProject, write, writeProject } from "@/lib/server/db/locks";
-import { PROJECT_TABLES, projects } from "@/lib/server/db/schema";
+import { alerts, PROJECT_TABLES, projects } from "@/lib/server/db/schema";
 import { log } from "@/lib/server/process/log";
 
 /** Small enough that ingest and pages, which may be waiting behind it, hardly notice. */
@@ -35,7 +35,7 @@ export async function untilDone(step: () => Promise<number>, signal?: AbortSigna
 /** How long a request spends on the rows. The background step removes any that are left. */
 const PURGE_AT_ONCE_MS = 5000;
 
-/** The project and its keys are out of reach at once, and its name is free. Its rows go in batches. */
+/** The project, its keys and its alerts are out of reach at once, and its name is free. Its rows go in batches. */
 export async function deleteProject(db: Database, projectId: number): Promise<void> {
   await writeProject(db, projectId, "alone", (tx) => markDeleted(tx, projectId));
   log.info({ project_id: projectId }, "project deleted");
@@ -46,6 +46,7 @@ export async function deleteProject(db: Database, projectId: number): Promise<vo
 export async function markDeleted(tx: Database, projectId: number): Promise<void> {
   await tx.update(projects).set({ name: null }).where(eq(projects.id, projectId));
   await deleteKeys(tx, projectId);
+  await tx.delete(alerts).where(eq(alerts.projectId, projectId));
 }
 
 export async function purgeDeletedProjects(db: Database, signal: AbortSignal): Promise<void> {

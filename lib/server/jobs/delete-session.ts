@@ -25,7 +25,9 @@ export function deleteSession(db: Database, projectId: number, sessionId: string
       .where(and(eq(records.projectId, projectId), inArray(records.groupKey, groups)));
     const holders = [sessionId, ...traces.flatMap(({ id }) => id ?? [])];
 
-    const deletedDispatches = await deleteDispatches(tx, projectId, eq(dispatches.sessionId, sessionId));
+    const deletedDispatches = await deleteDispatches(tx, projectId, eq(dispatches.sessionId, sessionId), {
+      upkeep: true,
+    });
     const shared = await stillInUse(tx, projectId, holders);
     const unshared = holders.filter((id) => !shared.includes(id));
     let deletedParts = (await tx.delete(records).where(heldBy(projectId, unshared))).count;

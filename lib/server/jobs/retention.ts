@@ -77,13 +77,13 @@ async function expireBatch(tx: Database, projectId: number, cutoff: SQL, days: n
 
   const groups = await tx.execute<{ group_key: string }>(expiredGroups(projectId, cutoff, BATCH_ROWS));
   const groupKeys = groups.map((row) => row.group_key);
-  let rows = await deleteDispatches(tx, projectId, isAnyOf(dispatches.groupKey, groupKeys));
+  let rows = await deleteDispatches(tx, projectId, isAnyOf(dispatches.groupKey, groupKeys), { upkeep: true });
   rows += (await tx.delete(records).where(and(eq(records.projectId, projectId), isAnyOf(records.groupKey, groupKeys))))
     .count;
   for (const [table, where] of expired(cutoff)) {
     const deleting =
       table === dispatches
-        ? deleteDispatches(tx, projectId, where, BATCH_ROWS)
+        ? deleteDispatches(tx, projectId, where, { upkeep: true, limit: BATCH_ROWS })
         : deleteBatch(tx, table, projectId, where);
     rows += await deleting;
   }

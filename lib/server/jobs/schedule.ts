@@ -1,13 +1,14 @@
 import { lte, sql } from "drizzle-orm";
 import { forgetOldLogins } from "@/lib/server/access/login";
 import { forgetOldGuesses } from "@/lib/server/access/password";
+import { checkAlerts } from "@/lib/server/alerts/check";
+import type { Context } from "@/lib/server/context";
 import type { Database } from "@/lib/server/db/database";
 import { isDatabaseAway } from "@/lib/server/db/errors";
 import { jobs } from "@/lib/server/db/schema";
 import { refuseNewer, storedVersion } from "@/lib/server/db/version";
 import { log } from "@/lib/server/process/log";
 import { startRepeating } from "@/lib/server/process/turns";
-import type { Databases } from "@/lib/server/storage/databases";
 import { purgeDeletedProjects } from "./delete-project";
 import { applyRetention } from "./retention";
 
@@ -29,10 +30,11 @@ const LOOK_EVERY_MS = 5000;
 const TIME_SHARE = 0.75;
 
 /** Does the background work that falls to this process. Returns a way to stop, which waits for the step under way. */
-export function startJobs(databases: Databases): () => Promise<void> {
-  const stops = JOBS.map((job) =>
+export function startJobs(context: Context): () => Promise<void> {
+  const alerts: Job = { name: "alerts", everyS: 5, run: (_, signal) => checkAlerts(context, signal) };
+  const stops = [...JOBS, alerts].map((job) =>
     startRepeating(async (stopping) => {
-      await runIfDue(databases.primary, job, stopping).catch((error) => {
+      await runIfDue(context.databases.primary, job, stopping).catch((error) => {
         log[isDatabaseAway(error) ? "debug" : "error"]({ job: job.name, error }, "background work failed");
       });
       return LOOK_EVERY_MS;

@@ -21,6 +21,13 @@ export type Facts = Pick<typeof dispatches.$inferSelect, (typeof DISPATCH_FIELDS
   attempts: readonly AttemptFacts[];
 };
 
+/** A dispatch that was added, or with the sign -1 removed. */
+export interface Change {
+  facts: Facts;
+  sign: number;
+  upkeep: boolean;
+}
+
 export function encodeFacts(all: readonly Facts[]): string {
   const listed = all.map((facts) => [
     ...DISPATCH_FIELDS.map((field) => facts[field]),

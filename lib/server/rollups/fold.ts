@@ -2,8 +2,9 @@ import { sql } from "drizzle-orm";
 import { TAG_PREFIX } from "@/lib/contract/filter";
 import { slices, unnest } from "@/lib/server/db/bulk";
 import type { Database } from "@/lib/server/db/database";
-import { tryLockRollups, writeProject } from "@/lib/server/db/locks";
-import { rollups } from "@/lib/server/db/schema";
+import { lockRollups, writeProject } from "@/lib/server/db/locks";
+import { type rollupChanges, rollups } from "@/lib/server/db/schema";
+import { addToCounters } from "@/lib/server/metrics/counters";
 import { mapInTurns } from "@/lib/server/process/turns";
 import {
   addDispatch,
@@ -16,7 +17,7 @@ import {
   summed,
   withChanges,
 } from "./cells";
-import { decodeFacts, type Facts } from "./facts";
+import { type Change, decodeFacts } from "./facts";
 import { IS_OUR_FORMAT } from "./format";
 import { markStale } from "./stale";
 import { bucketOf, LONGEST_SPAN, tagKeysOf, tagView, VIEWS, type View, WHOLE } from "./views";
@@ -26,20 +27,25 @@ export const FOLD_BYTES = 8_000_000;
 /** Buckets are stored once this many dispatches have been counted, which bounds the cells in memory. */
 const STORE_AFTER = 2000;
 
-/** Folds a project's oldest changes into its rollups, unless another process is doing so. Returns how many it took. */
-export function fold(db: Database, projectId: number): Promise<number> {
+/**
+ * Folds a project's oldest changes into its rollups and its counters, and returns how many it took. If another process
+ * is doing so it takes none, unless it is told to wait.
+ */
+export function fold(db: Database, projectId: number, wait = false): Promise<number> {
   return writeProject(db, projectId, "shared", async (tx) => {
-    if (!(await tryLockRollups(tx, projectId))) return 0;
-    const taken = await tx.execute<{ sign: number; facts: string }>(sql`
+    if (!(await lockRollups(tx, projectId, wait))) return 0;
+    const taken = await tx.execute<Taken>(sql`
       delete from rollup_changes where project_id = ${projectId} and ${IS_OUR_FORMAT} and id = any(array(
         select id from (
           select id, sum(octet_length(facts)) over (order by id) - octet_length(facts) as bytes_before
           from rollup_changes where project_id = ${projectId}
         ) as waiting where bytes_before < ${FOLD_BYTES}))
-      returning sign, facts`);
+      returning sign, upkeep, facts`);
 
     let batch: Change[] = [];
-    for (const stretch of await byLongestBucket(taken)) {
+    const stretches = [...(await byLongestBucket(taken))];
+    await addToCounters(tx, projectId, stretches.flat());
+    for (const stretch of stretches) {
       await markStale(
         tx,
         projectId,
@@ -54,24 +60,20 @@ export function fold(db: Database, projectId: number): Promise<number> {
 }
 
 /** No shorter bucket crosses one of these, so going through them in turn rewrites each bucket only once. */
-async function byLongestBucket(changes: readonly { sign: number; facts: string }[]): Promise<Iterable<Change[]>> {
+async function byLongestBucket(changes: readonly Taken[]): Promise<Iterable<Change[]>> {
   const buckets = new Map<number, Change[]>();
-  await mapInTurns(changes, ({ sign, facts: text }) => {
+  await mapInTurns(changes, ({ sign, upkeep, facts: text }) => {
     for (const facts of decodeFacts(text)) {
       const start = bucketOf(facts.startedAt, LONGEST_SPAN);
       const bucket = buckets.get(start) ?? [];
       buckets.set(start, bucket);
-      bucket.push({ facts, sign });
+      bucket.push({ facts, sign, upkeep });
     }
   });
   return buckets.values();
 }
 
-/** A dispatch that was added, or with the sign -1 removed. */
-interface Change {
-  facts: Facts;
-  sign: number;
-}
+type Taken = Pick<typeof rollupChanges.$inferSelect, "sign" | "upkeep" | "facts">;
 
 interface BucketChange {
   view: View;

@@ -1,5 +1,6 @@
 import { sql } from "drizzle-orm";
 import { digestOf } from "@/lib/base/digest";
+import { LEDGER_SERIES } from "@/lib/server/metrics/counters";
 import { COUNTER_FORMAT } from "./counters";
 import { ATTEMPT_FIELDS, DISPATCH_FIELDS } from "./facts";
 import { tagView, VIEWS } from "./views";
@@ -18,6 +19,7 @@ export const ROLLUP_FORMAT = digestOf([
   ATTEMPT_FIELDS,
   COUNTER_FORMAT,
   SUMMARY_VERSION,
+  LEDGER_SERIES,
 ]);
 
 /** False once a process with another format has started. This one then neither reads rollups nor adds to them. */

@@ -14,10 +14,10 @@ export const addLogin = route({
   path: "/api/v1/login",
   access: "open",
   summary: "Log a browser in",
-  description: "It sets a cookie that lasts 14 days, and has the password's access.",
+  description: "It takes the password, or in its place a `read` or `admin` key, and sets a cookie with that access.",
   body: z.strictObject({ password: z.string({ error: "expected text" }) }),
   reply: loginState,
-  errors: { 401: "The password is wrong.", 429: "This address has given too many wrong passwords." },
+  errors: { 401: "The password or key is wrong.", 429: "This address has given too many wrong passwords." },
   // Anyone may send this body, so it must not be able to take the room that ingest needs.
   maxBodyBytes: 4096,
   async handle({ context, db, request, address, body }) {
@@ -30,7 +30,7 @@ export const addLogin = route({
 export const removeLogin = route({
   method: "DELETE",
   path: "/api/v1/login",
-  access: "owner",
+  access: "read",
   summary: "End the login whose cookie is sent",
   reply: loginState,
   async handle({ context, db, request }) {

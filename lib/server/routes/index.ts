@@ -3,9 +3,11 @@ import { refuseNewer, versionWithin } from "@/lib/server/db/version";
 import { openApiDocument } from "@/lib/server/http/openapi/document";
 import { type Route, route } from "@/lib/server/http/route";
 import * as access from "./access";
+import * as alerts from "./alerts";
 import * as analysis from "./analysis";
 import * as ingest from "./ingest";
 import * as ledger from "./ledger";
+import * as policies from "./policies";
 import * as prices from "./prices";
 import * as projects from "./projects";
 import * as simulate from "./simulate";
@@ -48,6 +50,8 @@ export const SUBJECTS: Record<string, Record<string, Route>> = {
   Ledger: ledger,
   Analysis: analysis,
   Simulator: simulate,
+  Policies: policies,
+  Alerts: alerts,
   Prices: prices,
   Projects: projects,
   Access: access,

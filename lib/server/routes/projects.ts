@@ -82,5 +82,5 @@ export const addDemo = route({
   access: "owner",
   summary: "Load a synthetic week into the project `demo`, unless it is already there",
   reply: ingestReplySchema,
-  handle: ({ db }) => loadDemo(db),
+  handle: ({ context }) => loadDemo(context),
 });

@@ -22,7 +22,7 @@ import { pagesOf } from "./pages";
 import type { Ask } from "./process";
 import type { Simulator } from "./simulator";
 
-interface Asker {
+export interface Asker {
   simulator: Simulator;
   db: Database;
   project: string;

@@ -18,7 +18,8 @@ export function useProxies() {
         return new Upstream(name, new URL(url), key);
       });
       const onError = ({ message }) => rig.errors.push(message);
-      const proxy = new RecordingProxy({ url: rig.inbox.url, key: "", upstreams: list, onError, ...options });
+      const policy = options.policy && { current: { policy: options.policy } };
+      const proxy = new RecordingProxy({ url: rig.inbox.url, key: "", upstreams: list, onError, ...options, policy });
       started.proxies.push(proxy);
       return proxy.listen(0);
     },

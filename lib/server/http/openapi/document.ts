@@ -16,6 +16,7 @@ the scope that it needs: \`admin\` includes \`ingest\` and \`read\`, and \`owner
 
 const CALLERS: Record<Access, string> = {
   open: "Needs no key.",
+  key: "Needs a key of any scope.",
   ingest: "Needs the scope `ingest`.",
   read: "Needs the scope `read`.",
   admin: "Needs the scope `admin`.",

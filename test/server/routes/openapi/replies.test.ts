@@ -5,6 +5,7 @@ import { MOST_GUESSES } from "@/lib/server/access/password";
 import { connectTo } from "@/lib/server/storage/open";
 import { SCENARIOS, worldOf } from "../../../analysis/synthetic/scenarios";
 import { logOf } from "../../../support/agents";
+import { startReceiver } from "../../../support/alerts";
 import { callHandler, onEachDatabase, serveFrom } from "../../../support/api";
 import * as samples from "../../../support/samples";
 import { freePort } from "../../../support/scratch";
@@ -88,7 +89,24 @@ onEachDatabase((api) => {
     conforming(reply, 200, "POST", "restore");
   }
 
+  async function alertAndShip() {
+    const receiver = await startReceiver(() => [500]);
+    const budget = await post("alerts", { ...schemas.AlertInput.examples[0], notify: [{ url: receiver.url }] });
+    const silence = { metric: "dispatches", below: 1e6, over: "1m" };
+    await checked(200, "PATCH", `alerts/${budget.id}`, { when: silence });
+    await post(`alerts/${budget.id}/test`).finally(receiver.stop);
+    await post("alerts", schemas.AlertInput.examples[0]);
+    await post("alerts/preview", { when: { ...silence, over: "1d" } });
+    const prediction = await post("simulate", { filter: { session: "gaps" }, policy: {} });
+    await checked(200, "PUT", "policies/p", { ...schemas.NamedPolicyInput.examples[0], prediction });
+    await post("ingest", receipt("followed", { started_at: Date.now(), tags: { policy: "p@1" } }));
+    for (const path of ["alerts", "alerts/history", "budgets", "/metrics"]) await get(path);
+    for (const path of ["", "/p", "/p/versions", "/p/outcome"]) await get(`policies${path}`);
+    for (const path of [`alerts/${budget.id}`, "policies/p"]) await checked(200, "DELETE", path);
+  }
+
   async function administer() {
+    await alertAndShip();
     const key = await post("keys", { scope: "read" });
     await get("keys");
     await checked(200, "DELETE", `keys/${key.id}`);
