@@ -4,7 +4,7 @@ import { routedReceipts } from "../support/routes";
 import { expect, test } from "./fixtures";
 
 const PATHS = [
-  ...SCREENS.map(({ path }) => `${path}?`).filter((path) => !/dispatches|import|settings/.test(path)),
+  ...SCREENS.map(({ path }) => `${path}?`).filter((path) => !/dispatches|import|settings|alerts|policies/.test(path)),
   "/spend?as=table&per=week&by=purpose&tag=release&",
   "/sessions/s-0?",
 ];

@@ -1,6 +1,7 @@
 import { execSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { gunzipSync } from "node:zlib";
+import { calls } from "../support/alerts";
 import { audit, seriousViolations } from "./audit";
 import { expect, goTo, panelRows, test } from "./fixtures";
 
@@ -9,7 +10,7 @@ const PASSWORD = process.env.LEGWORK_E2E_PASSWORD;
 test.use({ baseURL: process.env.LEGWORK_E2E_LOCKED_URL });
 
 async function logIn(page, password = PASSWORD) {
-  await page.getByLabel("Password", { exact: true }).fill(password);
+  await page.getByLabel("Password or key", { exact: true }).fill(password);
   await page.getByRole("button", { name: "Log in" }).click();
 }
 
@@ -25,7 +26,7 @@ test("a link leads through the login to its page, and logging out closes it agai
   await project.open("/settings?model=a%26b");
   await logIn(page, "wrong");
   await expect(problem(page)).toHaveText("That is not the password.");
-  await expect(page.getByLabel("Password", { exact: true })).toBeFocused();
+  await expect(page.getByLabel("Password or key", { exact: true })).toBeFocused();
   expect(troubles.splice(0)).toEqual([expect.stringContaining("401")]);
   await audit(page);
 
@@ -80,7 +81,7 @@ test("a password that is entered before the page's scripts arrive stays out of t
   });
   await page.route("**/_next/static/**/*.js", (route) => released.then(() => route.continue()));
   await page.goto("/login?next=/settings", { waitUntil: "commit" });
-  await page.getByLabel("Password", { exact: true }).fill(PASSWORD);
+  await page.getByLabel("Password or key", { exact: true }).fill(PASSWORD);
   await page.keyboard.press("Enter");
   await expect(page.locator("form")).toHaveAttribute("method", "post");
   await expect(page).toHaveURL("/login?next=/settings");
@@ -136,6 +137,66 @@ test("a key is shown once, works in the first run's curl, and stops working when
     backup.suggestedFilename(),
   );
   expect(gunzipSync(readFileSync(await backup.path())).toString()).toContain(project.name);
+});
+
+test("a read key sees its project with no control that changes anything, until it is revoked", async ({
+  page,
+  project,
+}) => {
+  const owner = { authorization: `Bearer ${Buffer.from(PASSWORD).toString("latin1")}` };
+  const send = async (method, path, data) =>
+    (
+      await fetch(process.env.LEGWORK_E2E_LOCKED_URL + project.url(`/api/v1/${path}`), {
+        method,
+        headers: owner,
+        body: JSON.stringify(data),
+      })
+    ).json();
+  const usage = { input_tokens: 5, output_tokens: 5 };
+  await send("POST", "ingest", calls(3, Date.now(), { session_id: "s", attempts: [{ settlement: "ok", usage }] }));
+  await send("POST", "prices", { model: "other", input: 1, output: 1 });
+  await send("POST", "alerts", { name: "budget", when: { metric: "spend_usd", above: 5, over: "day" } });
+  for (const max_retries of [1, 2]) await send("PUT", "policies/p", { policy: { max_retries } });
+  const keys = {
+    admin: await send("POST", "keys", { scope: "admin" }),
+    read: await send("POST", "keys", { scope: "read" }),
+  };
+
+  const CHANGES =
+    /^(Alert me|New alert|Set a|Adopt|Go back|Delete|Edit (the|budget)|Pause|Make a|Add (data|a price)|Reprice|Load a|Save|Restore|Download a)/;
+  const SHOWS = {
+    Alerts: "Notifies nobody",
+    Overview: "Worst legs",
+    Spend: "Burn a day",
+    Findings: "Examples",
+    Simulator: "Under policy A",
+    Policies: "Version 1",
+    Settings: "In force from",
+    "/sessions/s": "Ceiling",
+  };
+  const controls = { admin: new Set(), read: new Set() };
+  for (const [scope, { key }] of Object.entries(keys)) {
+    await page.goto("/login?next=/alerts");
+    await logIn(page, key);
+    for (const [screen, loadedText] of Object.entries(SHOWS)) {
+      await (screen.startsWith("/") ? page.goto(screen) : goTo(page, screen));
+      await expect(page.getByText(loadedText).first()).toBeVisible();
+      await expect(page.locator("[aria-busy=true]")).toHaveCount(0);
+      const names = await page
+        .locator("button, a")
+        .evaluateAll((all) => all.map((one) => one.ariaLabel ?? one.textContent.trim()));
+      for (const name of names) controls[scope].add(name.match(CHANGES)?.[0]);
+    }
+  }
+  const admins = ["Alert me", "Set a", "Adopt", "Go back", "Delete", "Pause", "Make a", "Add data", "Reprice"];
+  expect([...controls.admin]).toEqual(expect.arrayContaining(admins));
+  expect([controls.admin.has("Restore"), [...controls.read]]).toEqual([false, [undefined]]);
+
+  await page.goto("/?project=another");
+  await expect(page.getByText("This login cannot see “another”")).toBeVisible();
+  await send("DELETE", `keys/${keys.read.id}`);
+  await page.goto("/spend");
+  await expect(page).toHaveURL(/\/login/);
 });
 
 // Last, because it closes the login for a minute.

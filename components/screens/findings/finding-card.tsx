@@ -1,11 +1,13 @@
 import { ArrowRight, FlaskConical } from "lucide-react";
 import { comparing } from "@/components/screens/spend/comparison";
 import { useEvidenceHref } from "@/components/shared/filter/links";
+import { AlertButton } from "@/components/shared/alerts/alert-button";
 import { dispatchPath } from "@/components/shared/filter/paths";
 import { periodChoice } from "@/components/shared/filter/range";
 import { useView } from "@/components/shared/filter/use-view";
 import { onLeg } from "@/components/shared/filter/view";
 import { Duration, Money } from "@/components/shared/ledger/values";
+import { RULE_LABELS } from "@/components/shared/ledger/words";
 import { withPolicy } from "@/components/shared/policy/policies";
 import { GapButton } from "@/components/shared/prices/price-dialog";
 import { buttonStyle } from "@/components/shared/ui/button";
@@ -14,7 +16,7 @@ import { Fact } from "@/components/shared/ui/text";
 import { formatCount, formatDuration, plural } from "@/lib/base/numbers";
 import type { Finding, OutageSpell } from "@/lib/contract/schemas/finding";
 import { resolvePolicy } from "@/lib/core/retry";
-import { FindingTime, RULE_LABELS, SeverityMark, Span } from "./findings";
+import { FindingTime, SeverityMark, Span } from "./findings";
 
 export function FindingCard({ finding }: { finding: Finding }) {
   const { href } = useView();
@@ -112,6 +114,7 @@ function FindingActions({ finding }: { finding: Finding }) {
         </Link>
       )}
       {rule === "unpriced_model" && leg && <GapButton leg={leg} cause="no_price" subject={null} />}
+      <AlertButton when={{ finding: rule }} />
     </div>
   );
 }

@@ -1,5 +1,6 @@
 "use client";
 
+import { RULE_LABELS } from "@/components/shared/ledger/words";
 import { NoMatches } from "@/components/shared/shell/panel-screen";
 import { useRowLinkKeys } from "@/components/shared/ui/link";
 import { EmptyState, Loaded } from "@/components/shared/ui/loaded";
@@ -8,7 +9,7 @@ import { formatCount, plural } from "@/lib/base/numbers";
 import { FINDING_RULES, MOST_FINDINGS_OF_A_RULE } from "@/lib/contract/names";
 import type { FindingsReply } from "@/lib/contract/schemas/finding";
 import { FindingCard } from "./finding-card";
-import { countOf, coverageOf, RULE_LABELS, useFindings } from "./findings";
+import { countOf, coverageOf, useFindings } from "./findings";
 
 export function FindingsScreen() {
   const request = useFindings();

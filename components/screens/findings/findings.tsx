@@ -5,7 +5,7 @@ import { useView } from "@/components/shared/filter/use-view";
 import { formatSpan, formatTime, formatUtc } from "@/components/shared/format/times";
 import { plural } from "@/lib/base/numbers";
 import { MINUTE_MS } from "@/lib/base/units";
-import type { FindingRule, Severity } from "@/lib/contract/names";
+import type { Severity } from "@/lib/contract/names";
 import type { Finding, FindingsReply } from "@/lib/contract/schemas/finding";
 
 /** Findings read every dispatch in the range, so live mode asks for them less often than for figures. */
@@ -28,21 +28,6 @@ export function coverageOf({ dispatches_read, truncated, read_from }: FindingsRe
 export function countOf({ rows, omitted }: FindingsReply): number {
   return omitted.reduce((sum, { count }) => sum + count, rows.length);
 }
-
-export const RULE_LABELS: Record<FindingRule, string> = {
-  outage: "Outage",
-  rate_limited: "Over a rate limit",
-  retry_after_ignored: "Retry-After ignored",
-  hopeless_retries: "Hopeless retries",
-  stacked_retries: "Stacked retries",
-  no_jitter: "No jitter",
-  cap_too_short: "Cap too short",
-  unpriced_model: "Unpriced model",
-  prefix_churn: "Changing prefix",
-  model_switch: "Model switch",
-  hidden_retries: "Hidden retries",
-  spend_jump: "Spend jump",
-};
 
 const MARKS = {
   high: { Icon: TriangleAlert, label: "High severity", colour: "text-failed-ink" },

@@ -2,6 +2,7 @@
 
 import { Fragment, type ReactNode, useState } from "react";
 import { hasData, useProjects } from "@/components/shared/api/projects";
+import { Only } from "@/components/shared/api/viewer";
 import { useNavigate, useView } from "@/components/shared/filter/use-view";
 import { FilterBar } from "@/components/shared/shell/filter-bar";
 import { TopBar } from "@/components/shared/shell/top-bar";
@@ -40,7 +41,9 @@ export function DataGate({ title, live = true, children }: DataGateProps) {
   return (
     <Fragment key={project.name}>
       <FilterBar title={title} live={live} />
-      <ImportOnDrop />
+      <Only to="ingest">
+        <ImportOnDrop />
+      </Only>
       {children}
     </Fragment>
   );

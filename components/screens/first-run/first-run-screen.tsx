@@ -5,13 +5,13 @@ import { useState } from "react";
 import useSWRMutation from "swr/mutation";
 import { hasData, useProjects } from "@/components/shared/api/projects";
 import { apiUrl, requestJson } from "@/components/shared/api/request";
+import { Only, useMay, useViewer } from "@/components/shared/api/viewer";
 import { projectHref } from "@/components/shared/filter/paths";
 import { useNavigate, useView } from "@/components/shared/filter/use-view";
-import { useHasPassword } from "@/components/shared/shell/has-password";
 import { Button, buttonStyle } from "@/components/shared/ui/button";
 import { TextField } from "@/components/shared/ui/fields";
 import { Link } from "@/components/shared/ui/link";
-import { ErrorState } from "@/components/shared/ui/loaded";
+import { EmptyState, ErrorState } from "@/components/shared/ui/loaded";
 import { Code } from "@/components/shared/ui/text";
 import { DEMO_PROJECT } from "@/lib/contract/names";
 import { DropZone } from "./drop-zone";
@@ -26,7 +26,8 @@ const WATCH_INTERVAL_MS = 2000;
 /** `onHold(true)` keeps this screen open after data arrives, so that an upload's errors can be read. */
 export function FirstRunScreen({ onHold }: { onHold?: (held: boolean) => void }) {
   const { project, ready } = useView();
-  const withKey = useHasPassword();
+  const withKey = useViewer().hasPassword;
+  const maySend = useMay("ingest");
   const empty = !hasData(project);
   const { error, mutate } = useProjects({ refreshInterval: empty ? WATCH_INTERVAL_MS : 0, shouldRetryOnError: true });
   const [session, setSession] = useState("");
@@ -40,6 +41,12 @@ export function FirstRunScreen({ onHold }: { onHold?: (held: boolean) => void })
   }
 
   if (!ready) return error && <ErrorState what="the projects" error={error} onRetry={mutate} className="h-[70dvh]" />;
+  if (!maySend) {
+    const title = empty ? `“${project.name}” has no records yet` : "This login cannot add data";
+    return (
+      <EmptyState title={title} detail="Sending records takes an ingest key or an admin key." className="h-[70dvh]" />
+    );
+  }
   return (
     <div className="mx-auto grid max-w-176 grid-cols-1 gap-4 px-4 py-8 lg:pt-[5dvh]">
       <div className="mb-2">
@@ -73,7 +80,9 @@ export function FirstRunScreen({ onHold }: { onHold?: (held: boolean) => void })
           }
         />
       )}
-      <DemoCard />
+      <Only to="owner">
+        <DemoCard />
+      </Only>
       {empty && !busy && (
         <p role="status" className="mt-2 flex items-center justify-center gap-2 text-faint text-xs">
           <span className="size-1.5 shrink-0 animate-pulse rounded-full bg-accent" />

@@ -1,7 +1,7 @@
 "use client";
 
 import { useEffect, useRef, useState } from "react";
-import { ApiError, apiUrl, postJson } from "@/components/shared/api/request";
+import { apiUrl, postJson } from "@/components/shared/api/request";
 import { Button } from "@/components/shared/ui/button";
 import { Code, Logo } from "@/components/shared/ui/text";
 import { useAction } from "@/components/shared/ui/use-action";
@@ -18,7 +18,7 @@ export function LoginScreen() {
           <LoginForm />
         </div>
         <p className="mt-4 text-balance px-6 text-center text-faint text-xs">
-          The password is the server's <Code>LEGWORK_ADMIN_PASSWORD</Code>.
+          Use the server's <Code>LEGWORK_ADMIN_PASSWORD</Code>, or a project's read or admin key.
         </p>
       </div>
     </main>
@@ -42,7 +42,7 @@ function LoginForm() {
     } catch (error) {
       field.current?.focus();
       field.current?.select();
-      throw error instanceof ApiError && error.status === 401 ? new Error("That is not the password.") : error;
+      throw error;
     }
     setLeaving(true);
     location.replace(destination(new URLSearchParams(location.search).get("next"), location.origin));
@@ -54,7 +54,7 @@ function LoginForm() {
       {/* Password managers file a password under a user's name. */}
       <input hidden readOnly name="username" autoComplete="username" value="admin" />
       <label className="grid gap-1">
-        <span className="text-soft text-xs">Password</span>
+        <span className="text-soft text-xs">Password or key</span>
         <input
           ref={field}
           type="password"

@@ -1,6 +1,8 @@
 "use client";
 
 import { TopFindings } from "@/components/screens/findings/top-findings";
+import { AlertButton } from "@/components/shared/alerts/alert-button";
+import { STARTS } from "@/components/shared/alerts/rules";
 import { ShareBar, ShareCell } from "@/components/shared/charts/parts";
 import { PerBucket, useOpenPeriod, useSeries } from "@/components/shared/charts/series";
 import { OutcomeChart } from "@/components/shared/charts/stacked-chart";
@@ -74,7 +76,15 @@ function OutcomesPanel({ totals }: { totals: Totals | undefined }) {
       ),
   );
   return (
-    <Panel title={<PerBucket>Dispatches over time</PerBucket>} aside={legend}>
+    <Panel
+      title={<PerBucket>Dispatches over time</PerBucket>}
+      aside={
+        <>
+          {legend}
+          <AlertButton when={STARTS.failure_rate} />
+        </>
+      }
+    >
       <Loaded request={series} what="the chart" height="h-66">
         {({ rows }) => (
           <div className="pr-4 pb-2 pl-2">

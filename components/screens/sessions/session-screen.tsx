@@ -6,6 +6,7 @@ import { parseAsString, parseAsStringLiteral, useQueryState } from "nuqs";
 import { type ReactNode, useMemo } from "react";
 import { useSWRConfig } from "swr";
 import { apiUrl, requestJson } from "@/components/shared/api/request";
+import { Only } from "@/components/shared/api/viewer";
 import { LegendItem } from "@/components/shared/charts/parts";
 import { DispatchSheet } from "@/components/shared/dispatch/dispatch-detail";
 import { type Period, periodChoice } from "@/components/shared/filter/range";
@@ -45,7 +46,13 @@ export function SessionScreen({ id }: { id: string }) {
       id={id}
       what="the session"
       request={request}
-      action={request.data && <DeleteSession session={request.data} />}
+      action={
+        request.data && (
+          <Only to="admin">
+            <DeleteSession session={request.data} />
+          </Only>
+        )
+      }
     >
       {(session) => <SessionBody session={session} />}
     </DetailScreen>

@@ -2,21 +2,21 @@ import { Download, Upload } from "lucide-react";
 import { type ChangeEvent, useId, useRef, useState } from "react";
 import useSWR, { useSWRConfig } from "swr";
 import { apiUrl, requestJson } from "@/components/shared/api/request";
+import { useViewer } from "@/components/shared/api/viewer";
 import { projectHref } from "@/components/shared/filter/paths";
-import { useHasPassword } from "@/components/shared/shell/has-password";
 import { Button, buttonStyle, CopyLine } from "@/components/shared/ui/button";
 import { Link } from "@/components/shared/ui/link";
 import { Loaded } from "@/components/shared/ui/loaded";
 import { Modal, ModalBody, ModalForm } from "@/components/shared/ui/modal";
 import { ActionPanel } from "@/components/shared/ui/panel";
 import { Badge } from "@/components/shared/ui/text";
-import { discardsInWords, holdInWords, holdingsInWords } from "@/lib/contract/restore-wording";
+import { discardsInWords, holdInWords, holdingsInWords, pauseInWords } from "@/lib/contract/restore-wording";
 import type { RestoredProject } from "@/lib/contract/schemas/project";
 import type { Rows } from "@/lib/contract/totals";
 
 export function BackupPanel({ onChosen }: { onChosen: (backup: File) => void }) {
   const chooser = useRef<HTMLInputElement>(null);
-  const label = `To restore every project${useHasPassword() ? ", with the server's password in LEGWORK_KEY" : ""}`;
+  const label = `To restore every project${useViewer().hasPassword ? ", with the server's password in LEGWORK_KEY" : ""}`;
 
   function choose({ target }: ChangeEvent<HTMLInputElement>) {
     if (target.files?.[0]) onChosen(target.files[0]);
@@ -27,7 +27,7 @@ export function BackupPanel({ onChosen }: { onChosen: (backup: File) => void }) 
   return (
     <ActionPanel
       title="Backup"
-      detail="One file with every project's records, prices, keys and settings."
+      detail="One file with every project's records, prices, keys, alerts, policies and settings."
       control={
         <div className="flex flex-wrap gap-2">
           <a download href={apiUrl("backup")} className={buttonStyle()}>
@@ -174,6 +174,7 @@ function RestoreResult({ project, onClose }: { project: RestoredProject; onClose
               </ul>
             </div>
           )}
+          {project.alerts > 0 && <p className="wrap-anywhere text-soft">{pauseInWords(name)}</p>}
           {days !== null && <p className="wrap-anywhere text-soft">{holdInWords("It", days)}</p>}
         </ModalBody>
         <div className="flex justify-end gap-2 border-t px-4 py-3">

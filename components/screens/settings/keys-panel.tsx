@@ -3,11 +3,11 @@ import { Plus } from "lucide-react";
 import { useEffect, useRef, useState } from "react";
 import { useSWRConfig } from "swr";
 import { apiUrl, postJson, requestJson } from "@/components/shared/api/request";
+import { useViewer } from "@/components/shared/api/viewer";
 import { useApi } from "@/components/shared/filter/use-api";
 import { useView } from "@/components/shared/filter/use-view";
 import { formatDay, formatTime, formatUtc } from "@/components/shared/format/times";
 import { LocalTime } from "@/components/shared/ledger/values";
-import { useHasPassword } from "@/components/shared/shell/has-password";
 import { type Column, DataTable, FIGURE_COLUMN, NAME_COLUMN, TEXT_COLUMN } from "@/components/shared/tables/data-table";
 import { Button, CopyLine } from "@/components/shared/ui/button";
 import { TextField } from "@/components/shared/ui/fields";
@@ -21,13 +21,19 @@ import type { Rows } from "@/lib/contract/totals";
 
 const SCOPE_WORDS: Record<KeyScope, { label: string; meaning: string }> = {
   ingest: { label: "Ingest", meaning: "Sends records, and reads nothing. For agents and collectors." },
-  read: { label: "Read", meaning: "Reads, exports and simulates, and changes nothing. For reports." },
-  admin: { label: "Admin", meaning: "Does both, manages prices, keys and retention, and can delete the project." },
+  read: {
+    label: "Read",
+    meaning: "Reads, exports and simulates, and changes nothing. For reports, and for people: it logs in.",
+  },
+  admin: {
+    label: "Admin",
+    meaning: "Does both, changes settings, alerts and policies, and can delete the project. It logs in too.",
+  },
 };
 
 export function KeysPanel() {
   const request = useApi<Rows<KeyReply>>("keys", {}, { keepPreviousData: false, revalidateOnFocus: true });
-  const hasPassword = useHasPassword();
+  const hasPassword = useViewer().hasPassword;
   const [notice, setNotice] = useState("");
   const noticeRef = useRef<HTMLParagraphElement>(null);
 
@@ -181,7 +187,7 @@ function RevokeDialog({ of: key, onRevoked, close }: { of: KeyReply; onRevoked: 
   return (
     <ModalForm
       title={`Revoke ${keyTitle(key)}?`}
-      detail={`It stops working at once, and cannot be brought back. What it sent stays. ${usedAt === undefined ? "" : used}`}
+      detail={`It stops working at once, ends its logins, and cannot be brought back. What it sent stays. ${usedAt === undefined ? "" : used}`}
       action="Revoke"
       pendingText="Revoking…"
       danger

@@ -1,6 +1,7 @@
 import { Pencil, Plus, Trash2, Upload } from "lucide-react";
 import { type ChangeEvent, useRef, useState } from "react";
 import { apiUrl, requestJson } from "@/components/shared/api/request";
+import { Only, useMay } from "@/components/shared/api/viewer";
 import { useApi } from "@/components/shared/filter/use-api";
 import { useView } from "@/components/shared/filter/use-view";
 import { formatUtc } from "@/components/shared/format/times";
@@ -128,7 +129,15 @@ function PriceTable({ prices, ...handlers }: Handlers & { prices: PriceReply[] }
     cell: ({ price, tier }) => !tier && <PriceActions price={price} {...handlers} />,
   };
   const rowId = ({ price, tier }: Row) => `${price.id} ${tier?.above_tokens}`;
-  return <DataTable name="prices" label="Price list" columns={[...COLUMNS, actions]} rows={rows} rowId={rowId} />;
+  return (
+    <DataTable
+      name="prices"
+      label="Price list"
+      columns={useMay("admin") ? [...COLUMNS, actions] : COLUMNS}
+      rows={rows}
+      rowId={rowId}
+    />
+  );
 }
 
 function PriceActions({ price, onSaved, onDeleted }: Handlers & { price: PriceReply }) {
@@ -225,17 +234,19 @@ function CatalogueLine({ onChanged }: { onChanged: (notice: string) => void }) {
             : `The built-in catalogue is from ${catalogue.date}.`)}{" "}
         <span className="text-faint">A newer one is the data.json that pydantic/genai-prices publishes.</span>
       </p>
-      <span className="flex gap-2">
-        {isLoaded && (
-          <Button variant="quiet" disabled={reset.working} onClick={reset.submit}>
-            Use the built-in one
+      <Only to="admin">
+        <span className="flex gap-2">
+          {isLoaded && (
+            <Button variant="quiet" disabled={reset.working} onClick={reset.submit}>
+              Use the built-in one
+            </Button>
+          )}
+          <Button disabled={load.working} onClick={() => chooser.current?.click()}>
+            <Upload /> Load a catalogue
           </Button>
-        )}
-        <Button disabled={load.working} onClick={() => chooser.current?.click()}>
-          <Upload /> Load a catalogue
-        </Button>
-        <input ref={chooser} type="file" accept=".json" aria-label="Catalogue file" hidden onChange={load.submit} />
-      </span>
+          <input ref={chooser} type="file" accept=".json" aria-label="Catalogue file" hidden onChange={load.submit} />
+        </span>
+      </Only>
       {(load.problem ?? reset.problem) && (
         <p role="alert" className="wrap-anywhere w-full text-failed-ink">
           {load.problem ?? reset.problem}

@@ -118,7 +118,7 @@ export function DeleteProject({ onDeleted }: { onDeleted: OnDeleted }) {
   return (
     <ActionPanel
       title="Delete this project"
-      detail={`Removes “${project.name}” with its records, prices and keys.`}
+      detail={`Removes “${project.name}” with its records, prices, keys, alerts and policies.`}
       control={
         <ModalTrigger trigger={trigger}>
           {(close) => <ConfirmDeletion name={project.name} onDeleted={onDeleted} onClose={close} />}
@@ -144,7 +144,7 @@ function ConfirmDeletion({ name, onDeleted, onClose }: { name: string; onDeleted
   return (
     <ModalForm
       title={`Delete the project “${name}”?`}
-      detail="Its records and prices are deleted, and its keys stop working. Only a backup can bring it back."
+      detail="Its records, prices, alerts and policies are deleted, and its keys stop working. Only a backup can bring it back."
       action="Delete the project"
       pendingText="Deleting…"
       danger

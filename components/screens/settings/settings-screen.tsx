@@ -2,6 +2,7 @@
 
 import { useState } from "react";
 import { useProjects } from "@/components/shared/api/projects";
+import { Only } from "@/components/shared/api/viewer";
 import { useView } from "@/components/shared/filter/use-view";
 import { TopBar } from "@/components/shared/shell/top-bar";
 import { useRowLinkKeys } from "@/components/shared/ui/link";
@@ -37,14 +38,20 @@ export function SettingsScreen() {
         <Loaded request={projects} what="the projects" height="h-[60dvh]">
           {() => (
             <div key={project.name} className="grid grid-cols-1 gap-4">
-              <KeysPanel />
+              <Only to="admin">
+                <KeysPanel />
+              </Only>
               <PricesPanel />
               <IngestErrorsPanel />
-              <TagAttributesPanel />
-              <RetentionPanel />
-              <ProjectsPanel />
-              <BackupPanel onChosen={setBackup} />
-              <DeleteProject onDeleted={setDeleted} />
+              <Only to="admin">
+                <TagAttributesPanel />
+                <RetentionPanel />
+                <Only to="owner">
+                  <ProjectsPanel />
+                  <BackupPanel onChosen={setBackup} />
+                </Only>
+                <DeleteProject onDeleted={setDeleted} />
+              </Only>
             </div>
           )}
         </Loaded>

@@ -5,7 +5,7 @@ import { useView } from "@/components/shared/filter/use-view";
 import { P99_GROWTH, SEARCH_RUNTIMES, type SearchRuntime } from "@/lib/contract/names";
 import { amountOf, PACE_KEYS } from "@/lib/contract/rate-limits";
 import type { SearchReply, SearchRequest } from "@/lib/contract/schemas/search";
-import type { DurationFigures, GivenLimit, SimulateReply, SimulateRequest } from "@/lib/contract/schemas/simulate";
+import type { Figures, GivenLimit, SimulateReply, SimulateRequest } from "@/lib/contract/schemas/simulate";
 import type { PolicyInput } from "@/lib/core/retry";
 
 /** Names the server's snapshot of the data, so that every policy is simulated on the same dispatches. */
@@ -81,9 +81,13 @@ export function useSearch() {
   };
 }
 
-/** Limits that leave room to improve: half as long again as the recorded p95, three times its p99, and 5% more spend. */
-export function startingTerms({ p95, p99 }: DurationFigures): SearchTerms {
+/**
+ * Limits that leave room to improve: half as long again as the recorded p95, three times its p99, and 5% more spend for
+ * each answer. A dispatch that is rescued has to be paid for, so a flat 5% would forbid curing many failures.
+ */
+export function startingTerms({ duration_ms: { p95, p99 }, outcomes: { ok, failed } }: Figures): SearchTerms {
+  const spendIncrease = ok === 0 ? null : Math.round((105 * (ok + failed)) / ok - 100) / 100;
   const times = (factor: number, ms: number | null) =>
     ms === null ? null : Math.max(1, Math.ceil((ms * factor) / 1000)) * 1000;
-  return { p95Ms: times(1.5, p95), p99Ms: times(P99_GROWTH, p99), spendIncrease: 0.05, runtime: null };
+  return { p95Ms: times(1.5, p95), p99Ms: times(P99_GROWTH, p99), spendIncrease, runtime: null };
 }

@@ -18,6 +18,7 @@ import { Swatch } from "@/components/shared/ui/text";
 import { formatCompact, formatCount, formatDuration, formatPercent, plural } from "@/lib/base/numbers";
 import { EVIDENCE_KINDS, type EvidenceKind } from "@/lib/contract/names";
 import type { Fate, SimulateReply } from "@/lib/contract/schemas/simulate";
+import { AdoptButton } from "./adopt";
 import { Comparison, FailureBars } from "./comparison";
 import { verdictOf } from "./metrics";
 import type { PolicyResult } from "./requests";
@@ -43,8 +44,9 @@ export function Results({ active, results, onSearch, children }: ResultsProps) {
               {verdictOf(active.reply)}
             </h2>
           </div>
-          <div className="flex gap-2 max-sm:flex-row-reverse">
+          <div className="flex flex-wrap gap-2 max-sm:flex-row-reverse max-sm:justify-end">
             <CopyButton text={link} label="Copy link" />
+            <AdoptButton reply={active.reply} />
             <Button variant="primary" onClick={onSearch}>
               <Telescope /> Find a better policy
             </Button>

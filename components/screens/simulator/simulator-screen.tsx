@@ -83,7 +83,7 @@ function Workbench({ record, onReadAgain }: { record: SimulateReply; onReadAgain
 
   const search = useSearch();
   useKeptTrial(search.terms !== null);
-  const suggested = startingTerms(record.recorded.duration_ms);
+  const suggested = startingTerms(record.recorded);
   const replies = [...results.map(({ reply }) => reply), search.request.data];
   const searchPanel = useRef<HTMLDivElement>(null);
 

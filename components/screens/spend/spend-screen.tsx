@@ -15,6 +15,7 @@ import type { SpendReply } from "@/lib/contract/schemas/spend";
 import type { Totals } from "@/lib/contract/schemas/totals";
 import { spendWithEstimates, uncostedAttempts } from "@/lib/contract/totals";
 import { Estimate, KINDS, SignedMoney, Wasted } from "./amounts";
+import { BudgetsPanel } from "./budgets-panel";
 import { CachePanel } from "./cache-panel";
 import { ChangePanel } from "./change-panel";
 import { ComparePanel } from "./compare-panel";
@@ -40,6 +41,7 @@ export function SpendScreen() {
             </div>
           </div>
           <OverTimePanel />
+          <BudgetsPanel />
           <ChangePanel />
           <UnknownPanel request={spend} />
           <ComparePanel />

@@ -99,7 +99,8 @@ async function replyOf<Reply>(fetching: Promise<Response>): Promise<Reply> {
   const body: unknown = await response.json().catch(() => null);
   if (response.ok && body !== null) return body as Reply;
   // The API's message for a 401 is about keys, which would confuse a person who uses a password.
-  if (response.status === 401) throw new ApiError("You are not logged in.", response.status, body);
+  if (response.status === 401 && location.pathname !== LOGIN_PATH)
+    throw new ApiError("You are not logged in.", response.status, body);
   const detail = (body as Partial<Problem> | null)?.detail;
   throw new ApiError(detail ?? `The server answered ${response.status} with no explanation.`, response.status, body);
 }

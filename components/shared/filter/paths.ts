@@ -1,15 +1,18 @@
 import {
+  Bell,
   ChartColumn,
   ChartNoAxesGantt,
   CircleDollarSign,
   FlaskConical,
   Layers,
+  Rocket,
   RotateCw,
   ScanSearch,
   Settings,
   Upload,
   Waypoints,
 } from "lucide-react";
+import { useMay } from "@/components/shared/api/viewer";
 import { idInUrl } from "@/lib/contract/names";
 
 export const SCREENS = [
@@ -20,10 +23,18 @@ export const SCREENS = [
   { path: "/spend", label: "Spend", Icon: CircleDollarSign },
   { path: "/retries", label: "Retries", Icon: RotateCw },
   { path: "/simulator", label: "Simulator", Icon: FlaskConical },
+  { path: "/policies", label: "Policies", Icon: Rocket },
   { path: "/findings", label: "Findings", Icon: ScanSearch },
+  { path: "/alerts", label: "Alerts", Icon: Bell },
   { path: "/import", label: "Add data", Icon: Upload },
   { path: "/settings", label: "Settings", Icon: Settings },
 ] as const;
+
+/** The screens that this viewer has a use for. */
+export function useScreens() {
+  const maySend = useMay("ingest");
+  return SCREENS.filter(({ path }) => path !== "/import" || maySend);
+}
 
 export function dispatchPath(id: string): string {
   return pathTo("/dispatches", id);

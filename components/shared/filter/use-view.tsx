@@ -2,6 +2,7 @@ import { usePathname, useRouter, useSearchParams } from "next/navigation";
 import { useQueryStates } from "nuqs";
 import { createContext, type ReactNode, use, useEffect, useMemo, useState } from "react";
 import { chooseProject, useProjects } from "@/components/shared/api/projects";
+import { useViewer } from "@/components/shared/api/viewer";
 import { type FilterInput, narrowed } from "@/lib/contract/filter";
 import { DEFAULT_PROJECT } from "@/lib/contract/names";
 import type { ProjectReply } from "@/lib/contract/schemas/project";
@@ -36,6 +37,7 @@ export function useView(): ViewState {
 export function ViewProvider({ children }: { children: ReactNode }) {
   const search = useSearchParams();
   const asked = useMemo(() => readView(search), [search]);
+  const ownProject = useViewer().project;
   const { data, mutate } = useProjects({ refreshInterval: asked.live ? LIVE_INTERVAL_MS : 0, revalidateOnFocus: true });
 
   // Opening a screen or picking a range brings "now" up to date.
@@ -48,7 +50,7 @@ export function ViewProvider({ children }: { children: ReactNode }) {
 
   const state = useMemo((): ViewState => {
     const projects = data?.rows ?? [];
-    const project = chooseProject(asked.project, projects);
+    const project = chooseProject(asked.project ?? ownProject, projects);
     const view = project.name === DEFAULT_PROJECT ? asked : { ...asked, project: project.name };
     const range = resolveRange(view, project, Math.max(data?.readAtMs ?? 0, visit.atMs));
     const href = (path: string, patch?: Partial<View>) => {
@@ -72,9 +74,24 @@ export function ViewProvider({ children }: { children: ReactNode }) {
         history.pushState(null, "", location.pathname + query);
       },
     };
-  }, [asked, data, visit]);
+  }, [asked, data, visit, ownProject]);
 
   return <ViewContext value={state}>{children}</ViewContext>;
+}
+
+interface DraftFiltersProps {
+  filters: Filters;
+  onChange: (filters: Filters) => void;
+  children: ReactNode;
+}
+
+/** Within it, the filter's controls change a form's own filter, and not the screen's. */
+export function DraftFilters({ filters, onChange, children }: DraftFiltersProps) {
+  const outer = useView();
+  const change = (patch: Partial<View>) =>
+    onChange(Object.fromEntries(Object.entries(patch.filters ?? filters).filter(([, values]) => values.length > 0)));
+  const filter = { ...periodFilter(outer.range), ...filters };
+  return <ViewContext value={{ ...outer, view: { ...outer.view, filters }, filter, change }}>{children}</ViewContext>;
 }
 
 const NO_QUERY_KEYS = {};

@@ -1,3 +1,4 @@
+import type { FindingRule } from "@/lib/contract/names";
 import type { DeclarableCause, Gap } from "@/lib/core/ledger/gap";
 import type { Extra } from "@/lib/core/ledger/usage";
 import type { Billing, Reason, Stop } from "@/lib/core/ledger/words";
@@ -114,4 +115,19 @@ export const DECLARATION_WORDS: Record<DeclarableCause, { action: string; claim:
   cache_unreported: { action: "Declare no cache", claim: "reports calls that use no cache" },
   cache_lifetime: { action: "Declare 5 minutes", claim: "reports cache writes that last five minutes" },
   cache_overlap: { action: "Declare overlap", claim: "overlaps the input and cache counts" },
+};
+
+export const RULE_LABELS: Record<FindingRule, string> = {
+  outage: "Outage",
+  rate_limited: "Over a rate limit",
+  retry_after_ignored: "Retry-After ignored",
+  hopeless_retries: "Hopeless retries",
+  stacked_retries: "Stacked retries",
+  no_jitter: "No jitter",
+  cap_too_short: "Cap too short",
+  unpriced_model: "Unpriced model",
+  prefix_churn: "Changing prefix",
+  model_switch: "Model switch",
+  hidden_retries: "Hidden retries",
+  spend_jump: "Spend jump",
 };

@@ -1,5 +1,6 @@
 import { type ReactElement, useState } from "react";
 import { useSWRConfig } from "swr";
+import { Only } from "@/components/shared/api/viewer";
 import { useApi } from "@/components/shared/filter/use-api";
 import { DECLARATION_WORDS } from "@/components/shared/ledger/words";
 import { Button } from "@/components/shared/ui/button";
@@ -39,17 +40,19 @@ export function PriceDialog({ trigger, price, leg, lacking, onSaved }: PriceDial
   }
 
   return (
-    <ModalTrigger trigger={trigger}>
-      {(close) => (
-        <Modal title={price ? "Edit the price" : "Set a price"} onClose={close}>
-          {leg ? (
-            <FromRatesInForce leg={leg} lacking={lacking} {...handlers(close)} />
-          ) : (
-            <PriceForm initial={price ?? {}} {...handlers(close)} />
-          )}
-        </Modal>
-      )}
-    </ModalTrigger>
+    <Only to="admin">
+      <ModalTrigger trigger={trigger}>
+        {(close) => (
+          <Modal title={price ? "Edit the price" : "Set a price"} onClose={close}>
+            {leg ? (
+              <FromRatesInForce leg={leg} lacking={lacking} {...handlers(close)} />
+            ) : (
+              <PriceForm initial={price ?? {}} {...handlers(close)} />
+            )}
+          </Modal>
+        )}
+      </ModalTrigger>
+    </Only>
   );
 }
 

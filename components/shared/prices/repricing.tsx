@@ -1,6 +1,7 @@
 import { type ReactElement, type ReactNode, useEffect, useState } from "react";
 import { useSWRConfig } from "swr";
 import { apiUrl, previewJson, requestJson, withJson } from "@/components/shared/api/request";
+import { useMay } from "@/components/shared/api/viewer";
 import { useView } from "@/components/shared/filter/use-view";
 import { ConfirmButton } from "@/components/shared/ui/modal";
 import { formatCount, formatExactUsd, plural } from "@/lib/base/numbers";
@@ -86,6 +87,7 @@ export function ConfirmChange(props: ConfirmChangeProps) {
     onDone(result);
   }
 
+  if (!useMay("admin")) return null;
   return (
     <ConfirmButton
       trigger={trigger}

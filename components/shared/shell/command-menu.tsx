@@ -2,7 +2,7 @@ import { Command } from "cmdk";
 import { Keyboard, Search } from "lucide-react";
 import { useState } from "react";
 import { apiUrl, requestJson } from "@/components/shared/api/request";
-import { dispatchPath, projectHref, SCREENS, sessionPath } from "@/components/shared/filter/paths";
+import { dispatchPath, projectHref, sessionPath, useScreens } from "@/components/shared/filter/paths";
 import { namedChoice, RANGE_NAMES, RANGES } from "@/components/shared/filter/range";
 import { useNavigate, useView } from "@/components/shared/filter/use-view";
 import { IconButton } from "@/components/shared/ui/button";
@@ -15,6 +15,7 @@ import { idInUrl } from "@/lib/contract/names";
 export function CommandMenu() {
   const { project, projects, href, change, dispatchesHref } = useView();
   const navigate = useNavigate();
+  const screens = useScreens();
   /** Null while the menu is closed. */
   const [search, setSearch] = useState<string | null>(null);
   useShortcut("commands", () => setSearch(search === null ? "" : null));
@@ -56,7 +57,7 @@ export function CommandMenu() {
             onValueChange={setSearch}
           >
             <Command.Group heading="Screens">
-              {SCREENS.map(({ label, path }) => item(label, () => navigate(href(path))))}
+              {screens.map(({ label, path }) => item(label, () => navigate(href(path))))}
             </Command.Group>
             <Command.Group heading="Projects">
               {projects.map(({ name }) => item(name, () => navigate(projectHref(name)), `project ${name}`))}

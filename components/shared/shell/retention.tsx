@@ -2,6 +2,7 @@ import { CirclePause } from "lucide-react";
 import { useState } from "react";
 import { useProjects } from "@/components/shared/api/projects";
 import { apiUrl, requestJson, withJson } from "@/components/shared/api/request";
+import { Only } from "@/components/shared/api/viewer";
 import { useApi } from "@/components/shared/filter/use-api";
 import { useView } from "@/components/shared/filter/use-view";
 import { formatDay, formatTime } from "@/components/shared/format/times";
@@ -79,9 +80,11 @@ export function RetentionHold() {
           project was restored. After that, data older than {plural(days, "day")} is deleted.
         </span>
       </p>
-      <ModalTrigger trigger={<Button className="ml-6">Resume now</Button>}>
-        {(close) => <ConfirmRetention days={days} onConfirm={() => save(days)} onClose={close} />}
-      </ModalTrigger>
+      <Only to="admin">
+        <ModalTrigger trigger={<Button className="ml-6">Resume now</Button>}>
+          {(close) => <ConfirmRetention days={days} onConfirm={() => save(days)} onClose={close} />}
+        </ModalTrigger>
+      </Only>
     </section>
   );
 }

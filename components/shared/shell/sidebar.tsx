@@ -2,7 +2,8 @@ import { ChevronsUpDown, LogOut, Monitor, Moon, Sun } from "lucide-react";
 import { usePathname } from "next/navigation";
 import { useState } from "react";
 import { apiUrl, requestJson } from "@/components/shared/api/request";
-import { projectHref, SCREENS } from "@/components/shared/filter/paths";
+import { useViewer } from "@/components/shared/api/viewer";
+import { projectHref, useScreens } from "@/components/shared/filter/paths";
 import { useNavigate, useView } from "@/components/shared/filter/use-view";
 import { IconButton } from "@/components/shared/ui/button";
 import { Link } from "@/components/shared/ui/link";
@@ -12,13 +13,12 @@ import { Badge, Logo } from "@/components/shared/ui/text";
 import { useAction } from "@/components/shared/ui/use-action";
 import { DEFAULT_PROJECT, DEMO_PROJECT, LOGIN_PATH } from "@/lib/contract/names";
 import { CommandMenu, ShortcutHelp } from "./command-menu";
-import { useHasPassword } from "./has-password";
 import { applyTheme, THEMES, type Theme } from "./theme";
 
 /** A column on wide screens, and a header with tabs on narrow ones. */
 export function Sidebar({ theme }: { theme: Theme }) {
   const { href } = useView();
-  const hasPassword = useHasPassword();
+  const { hasPassword, scope } = useViewer();
   const section = `/${usePathname().split("/")[1]}`;
   return (
     <header className="grid grid-cols-[minmax(0,1fr)_auto] items-center gap-y-2 border-b bg-canvas p-2 lg:sticky lg:top-0 lg:h-dvh lg:grid-cols-1 lg:grid-rows-[auto_1fr_auto] lg:items-start lg:gap-y-4 lg:border-r lg:border-b-0">
@@ -29,7 +29,7 @@ export function Sidebar({ theme }: { theme: Theme }) {
         aria-label="Screens"
         className="flex gap-px max-lg:order-last max-lg:col-span-2 max-lg:overflow-x-auto lg:flex-col"
       >
-        {SCREENS.map(({ path, label, Icon }) => (
+        {useScreens().map(({ path, label, Icon }) => (
           <Link
             key={path}
             ref={path === section ? reveal : undefined}
@@ -43,7 +43,9 @@ export function Sidebar({ theme }: { theme: Theme }) {
         ))}
       </nav>
       <div className="flex items-center">
-        <span className="mr-auto pl-2 font-medium text-faint text-xs max-lg:hidden">Legwork</span>
+        <span className="mr-auto pl-2 font-medium text-faint text-xs max-lg:hidden">
+          {scope === "read" ? "Read only" : "Legwork"}
+        </span>
         <CommandMenu />
         <ShortcutHelp />
         <ThemeMenu initial={theme} />
@@ -61,7 +63,8 @@ function reveal(tab: HTMLElement | null): void {
 function ProjectSwitch() {
   const { project, projects, ready } = useView();
   const navigate = useNavigate();
-  const names = new Set([DEFAULT_PROJECT, ...projects.map(({ name }) => name), project.name]);
+  const own = useViewer().project;
+  const names = new Set(own ? [own] : [DEFAULT_PROJECT, ...projects.map(({ name }) => name), project.name]);
   const shown = ready ? project.name : "Legwork";
   return (
     <Menu

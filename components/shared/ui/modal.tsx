@@ -22,7 +22,7 @@ export function Modal({ title, onClose, sticky, children }: ModalProps) {
           aria-describedby={undefined}
           onInteractOutside={(event) => sticky && event.preventDefault()}
           onCloseAutoFocus={() => opener instanceof HTMLElement && opener.focus()}
-          className="floating fixed inset-x-3 top-[14dvh] mx-auto max-w-lg overflow-hidden outline-none"
+          className="floating fixed inset-x-3 top-[10dvh] mx-auto max-w-lg overflow-hidden outline-none"
         >
           <Dialog.Title className="sr-only">{title}</Dialog.Title>
           {children}
