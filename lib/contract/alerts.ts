@@ -24,7 +24,7 @@ const FIGURES = {
   },
   spend_usd: { label: "Spend", format: formatUsd },
   spend_growth: { label: "Spend against last week's peak", format: (times: number) => `${times.toFixed(1)}×` },
-  p95_ms: { label: "p95 latency", format: formatDuration },
+  p95_ms: { label: "p95 latency of answers", format: formatDuration, behind: { settlement: ["ok"] } },
   dispatches: { label: "Number of dispatches", format: formatCount },
 } satisfies Record<string, Metric>;
 
@@ -65,8 +65,12 @@ export function isCalendar(over: string | undefined): over is "day" | "month" {
   return over === "day" || over === "month";
 }
 
+/** How far a rule on a finding looks back, where that is not a day. */
+const LOOKS_BACK: Partial<Record<FindingRule, string>> = { outage: "1h", rate_limited: "1h", spend_jump: "7d" };
+
 /** About how long a rule's window is. */
-export function lengthOf({ over = "1h" }: When): number {
+export function lengthOf(when: When): number {
+  const over = when.over ?? LOOKS_BACK[(when as OnFinding).finding] ?? "1d";
   if (!isCalendar(over)) return durationOf(over);
   return over === "day" ? DAY_MS : 30 * DAY_MS;
 }

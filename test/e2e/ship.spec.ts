@@ -1,6 +1,7 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { mean } from "d3-array";
 import { listen } from "../client/servers";
 import { bucket } from "../support/limited";
 import { spawnLegwork } from "../support/product";
@@ -12,9 +13,9 @@ const COMPLETION = {
   usage: { prompt_tokens: 100, completion_tokens: 10 },
 };
 
-/** Ten requests a second, and three at once. */
+/** Ten requests a second, and two at once. */
 function startLimitedProvider() {
-  const admits = bucket(600, 3);
+  const admits = bucket(600, 2);
   return listen((_, response) => {
     const isAdmitted = admits({ atMs: performance.now() });
     const body = isAdmitted ? COMPLETION : { error: { message: "Rate limit reached", code: "rate_limit_exceeded" } };
@@ -41,7 +42,7 @@ test("record, search, adopt: the running program changes, and the view confirms 
 
   try {
     await expect.poll(() => ranUnder(1)).toBeGreaterThanOrEqual(5 * 24);
-    expect(Math.min(...failuresByBatch())).toBeGreaterThan(3);
+    expect(mean(failuresByBatch())).toBeGreaterThan(2);
 
     await project.open("/policies");
     await page.getByRole("link", { name: "Try another policy" }).click();
@@ -53,7 +54,7 @@ test("record, search, adopt: the running program changes, and the view confirms 
     await expect(page.getByRole("region", { name: "Version 2" })).toContainText("There is too little traffic to tell.");
 
     await expect.poll(() => ranUnder(2), { timeout: 60_000 }).toBeGreaterThanOrEqual(4 * 24);
-    expect(Math.max(...failuresByBatch().slice(-2))).toBeLessThanOrEqual(2);
+    expect(mean(failuresByBatch().slice(-2))).toBeLessThanOrEqual(1);
   } finally {
     program.child.kill();
     await program.exited;

@@ -1,7 +1,7 @@
 import { ArrowRight, FlaskConical } from "lucide-react";
 import { comparing } from "@/components/screens/spend/comparison";
-import { useEvidenceHref } from "@/components/shared/filter/links";
 import { AlertButton } from "@/components/shared/alerts/alert-button";
+import { useEvidenceHref } from "@/components/shared/filter/links";
 import { dispatchPath } from "@/components/shared/filter/paths";
 import { periodChoice } from "@/components/shared/filter/range";
 import { useView } from "@/components/shared/filter/use-view";

@@ -1,5 +1,7 @@
 import clsx from "clsx";
 import { TriangleAlert } from "lucide-react";
+import { AlertButton } from "@/components/shared/alerts/alert-button";
+import { STARTS } from "@/components/shared/alerts/rules";
 import { timeTicks } from "@/components/shared/charts/buckets";
 import { LegendItem } from "@/components/shared/charts/parts";
 import { useWidth } from "@/components/shared/charts/pointer";
@@ -46,6 +48,7 @@ export function HealthPanel({ legs }: { legs: Request<Rows<BreakdownRow>> }) {
         </LegendItem>
       ))}
       <span>Short: under {FEW_ATTEMPTS} attempts</span>
+      <AlertButton when={STARTS.attempt_failure_rate} />
     </>
   );
   return (

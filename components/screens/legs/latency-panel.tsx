@@ -1,4 +1,6 @@
 import { parseAsStringLiteral, useQueryState } from "nuqs";
+import { AlertButton } from "@/components/shared/alerts/alert-button";
+import { STARTS } from "@/components/shared/alerts/rules";
 import { LegendItem } from "@/components/shared/charts/parts";
 import { PerBucket, useKeyedSeries, useOpenPeriod, useSeries } from "@/components/shared/charts/series";
 import { StackedChart } from "@/components/shared/charts/stacked-chart";
@@ -42,6 +44,7 @@ export function LatencyPanel({ legs }: { legs: Request<Rows<BreakdownRow>> }) {
         </LegendItem>
       ))}
       <Segmented label="Time to" value={measure} options={MEASURES} onChange={setMeasure} />
+      <AlertButton when={STARTS.p95_ms} />
     </>
   );
   return (

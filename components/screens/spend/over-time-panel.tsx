@@ -1,4 +1,6 @@
 import { parseAsStringLiteral, useQueryStates } from "nuqs";
+import { AlertButton } from "@/components/shared/alerts/alert-button";
+import { STARTS } from "@/components/shared/alerts/rules";
 import { bucketFor, bucketLabel, periodOf } from "@/components/shared/charts/buckets";
 import { LegendItem } from "@/components/shared/charts/parts";
 import { PerBucket, useSeries } from "@/components/shared/charts/series";
@@ -45,6 +47,7 @@ export function OverTimePanel() {
         ))}
       <Segmented label="Per" value={state.per} options={BUCKETS} onChange={(per) => setState({ per })} />
       <Segmented label="Show as" value={state.as} options={FORMS} onChange={(as) => setState({ as })} />
+      <AlertButton when={STARTS.spend_growth} />
     </>
   );
   return (

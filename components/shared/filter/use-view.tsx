@@ -7,7 +7,7 @@ import { type FilterInput, narrowed } from "@/lib/contract/filter";
 import { DEFAULT_PROJECT } from "@/lib/contract/names";
 import type { ProjectReply } from "@/lib/contract/schemas/project";
 import { periodFilter, type Range, resolveRange } from "./range";
-import { LIVE_INTERVAL_MS, readView, type View, withoutTimes, writeView } from "./view";
+import { type Filters, LIVE_INTERVAL_MS, readView, type View, withoutTimes, writeView } from "./view";
 
 interface ViewState {
   view: View;

@@ -33,7 +33,7 @@ export function measureOf({ metric }: Threshold, totals: Totals, peakUsd: number
     attempt_failure_rate: shareOf(failedAttempts(totals), attempts),
     spend_usd: spentUsd,
     spend_growth: spentUsd === null || peakUsd === null ? null : shareOf(spentUsd, peakUsd),
-    p95_ms: totals.latency_ms.p95,
+    p95_ms: totals.answer_ms.p95,
     dispatches,
   };
   return { value: values[metric], atLeast: metric.startsWith("spend") && uncostedAttempts(totals) > 0, dispatches };

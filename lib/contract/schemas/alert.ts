@@ -17,7 +17,7 @@ const whenFields = z.strictObject({
     .optional()
     .describe("`leg` or `tag.KEY`, to judge each value apart."),
   min_dispatches: count.optional().describe("With fewer in its window, the rule does not fire."),
-  finding: z.enum(FINDING_RULES).optional().describe("In place of a metric. It looks back `over`, by default `1h`."),
+  finding: z.enum(FINDING_RULES).optional().describe("In place of a metric. `over` is then optional."),
 });
 
 type Fault = [key: string, message: string];

@@ -3,7 +3,7 @@ import { sql } from "drizzle-orm";
 import { type Measure, measureOf } from "@/lib/analysis/alerts/judge";
 import { DAY_MS, formatInstant } from "@/lib/base/units";
 import { lengthOf, METRICS, type Subject, type Threshold } from "@/lib/contract/alerts";
-import type { FilterInput } from "@/lib/contract/filter";
+import { type FilterInput, narrowed } from "@/lib/contract/filter";
 import type { Totals } from "@/lib/contract/schemas/totals";
 import type { Database } from "@/lib/server/db/database";
 import { dispatches } from "@/lib/server/db/schema";
@@ -103,14 +103,13 @@ function peakBefore({ to }: Stretch, earlier: readonly Cell[]): number | null {
 
 /** Selects a subject's dispatches in a window. With a rule's metric, only those that its figure counts. */
 export function filterFor(filter: FilterInput, subject: Subject, { from, to }: Stretch, when?: Threshold): FilterInput {
-  const counted = Object.entries((when && METRICS[when.metric].behind) ?? {}).map(([key, values]) => {
-    const both = [values].flat().filter((value) => [filter[key] ?? value].flat().includes(value));
-    return [key, both.length > 0 ? both : filter[key]];
-  });
-  return {
+  const ofSubject = {
     ...filter,
     ...Object.fromEntries(Object.entries(subject).map(([key, value]) => [key, [value ?? ""]])),
-    ...(when?.above !== undefined && Object.fromEntries(counted)),
+  };
+  const behind = when?.above === undefined ? undefined : METRICS[when.metric].behind;
+  return {
+    ...(narrowed(ofSubject, behind ?? {}) ?? ofSubject),
     from: formatInstant(from),
     to: formatInstant(to),
   };

@@ -42,7 +42,7 @@ export async function lockSessions(tx: Database, projectId: number, sessionIds: 
 }
 
 /** False if another transaction has it, and this one does not wait. */
-export async function lockRollups(tx: Database, projectId: number, wait: boolean): Promise<boolean> {
+export async function lockRollups(tx: Database, projectId: number, wait = false): Promise<boolean> {
   const lock = wait ? sql`pg_advisory_xact_lock` : sql`pg_try_advisory_xact_lock`;
   const [row] = await tx.execute(sql`select ${lock}(${projectId}::int, ${ROLLUPS}::int) as taken`);
   return row?.taken !== false;

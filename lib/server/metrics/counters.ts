@@ -45,6 +45,7 @@ export const LEDGER_SERIES = {
   spend_usd_total: { help: "Known spend. It is a lower bound where legwork_uncosted_attempts_total grows." },
   uncosted_attempts_total: { help: "Attempts whose cost is not wholly known.", always: [""] },
   answer_seconds: { help: "How long successful attempts took.", type: "histogram", label: "le", always: BUCKETS },
+  first_token_seconds: { help: "Their time to the first token.", type: "histogram", label: "le", always: BUCKETS },
 } satisfies Record<string, Series>;
 
 type Metric = keyof typeof LEDGER_SERIES;
@@ -65,12 +66,17 @@ function countDispatch({ outcome, stop, attempts }: Facts, legOf: (attempt?: Att
     count("tokens_total", leg, "output", attempt.outputTokens);
     count("spend_usd_total", leg, "", attempt.knownUsd);
     if (billing === "unpriced" || billing === "unreported") count("uncosted_attempts_total", leg, "");
-    if (settlement !== "ok" || latencyMs === null) continue;
-    count("answer_seconds", leg, "sum", latencyMs / 1000);
-    for (const [index, bound] of BOUNDS_S.entries()) {
-      if (latencyMs <= bound * 1000) count("answer_seconds", leg, BUCKETS[index] as string);
-    }
+    if (settlement !== "ok") continue;
+    countTime("answer_seconds", leg, latencyMs, count);
+    countTime("first_token_seconds", leg, attempt.firstTokenMs, count);
   }
+}
+
+/** A time is counted only in the narrowest bucket that holds it. A scrape adds the buckets up. */
+function countTime(metric: Metric, leg: string, ms: number | null, count: Count): void {
+  if (ms === null) return;
+  count(metric, leg, "sum", ms / 1000);
+  count(metric, leg, BUCKETS[BOUNDS_S.findIndex((bound) => ms <= bound * 1000)] as string);
 }
 
 /** A sum of counts and of decimals. Only the decimals pay for exact arithmetic. */

@@ -1,4 +1,4 @@
-import { group } from "d3-array";
+import { cumsum, group } from "d3-array";
 import { eq, sql } from "drizzle-orm";
 import type { Context } from "@/lib/server/context";
 import type { Database } from "@/lib/server/db/database";
@@ -45,10 +45,11 @@ function samplesOf({ label: name, always = [], type }: Series, leg: string, rows
   const values = new Map([...always.map((label) => [label, "0"] as const), ...counted]);
   const labelled = (label: string) => (name ? { ...ofLeg, [name]: label } : ofLeg);
   if (type !== "histogram") return [...values].map(([label, value]) => [value, labelled(label)]);
+  const upTo = [...cumsum(always, (bound) => Number(values.get(bound)))];
   return [
-    ...always.map((bound): Sample => [values.get(bound) ?? null, labelled(bound), "_bucket"]),
+    ...always.map((bound, index): Sample => [upTo[index] ?? null, labelled(bound), "_bucket"]),
     [values.get("sum") ?? "0", ofLeg, "_sum"],
-    [values.get("+Inf") ?? null, ofLeg, "_count"],
+    [upTo.at(-1) ?? null, ofLeg, "_count"],
   ];
 }
 

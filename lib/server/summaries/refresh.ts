@@ -2,7 +2,7 @@ import { pairs } from "d3-array";
 import { type SQL, sql } from "drizzle-orm";
 import { wholeNumbers } from "@/lib/server/db/bulk";
 import { type Database, preferLookUps } from "@/lib/server/db/database";
-import { tryLockRollups, writeProject } from "@/lib/server/db/locks";
+import { lockRollups, writeProject } from "@/lib/server/db/locks";
 import { parseFilter } from "@/lib/server/filter/filter";
 import { QUARTER } from "@/lib/server/rollups/stale";
 import { joined, QUARTER_MS, quarterAt } from "@/lib/server/rollups/views";
@@ -26,7 +26,7 @@ export function isDue(quietMs: number): SQL {
 export function summarise(db: Database, projectId: number, quietMs: number): Promise<number> {
   return writeProject(db, projectId, "shared", async (tx) => {
     // A change that lands meanwhile is folded only after this commits, and so marks its quarter again.
-    if (!(await tryLockRollups(tx, projectId))) return 0;
+    if (!(await lockRollups(tx, projectId))) return 0;
     await preferLookUps(tx);
     const taken = await tx.execute<{ start: number }>(sql`
       delete from stale_quarters where project_id = ${projectId} and start = any(array(
