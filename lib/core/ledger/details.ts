@@ -50,7 +50,10 @@ export type ByName<ByKind extends Record<keyof Kinds, unknown>> = {
 const ENTRIES = Object.entries(DETAILS) as [Key, Detail][];
 
 export function byKey<Result = AttemptDetails>(value: (detail: Detail, key: Key) => unknown): NoInfer<Result> {
-  return Object.fromEntries(ENTRIES.map(([key, detail]) => [key, value(detail, key)])) as Result;
+  // A loop, since this runs for every attempt that is stored, and `Object.fromEntries` takes several times as long.
+  const result: Record<string, unknown> = {};
+  for (const [key, detail] of ENTRIES) result[key] = value(detail, key);
+  return result as Result;
 }
 
 export function byName<Result = ByName<{ [Kind in keyof Kinds]: Kinds[Kind] | null }>>(

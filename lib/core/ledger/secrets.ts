@@ -61,9 +61,12 @@ const BARE_KEYS = [
   /()(?<![\w/+.-])(?=[\w/+]{0,39}[A-Z])(?=[\w/+]{0,39}[a-z])(?=[\w/+]{0,39}\d)[A-Za-z0-9/+]{40}(?![\w/+])/g,
 ];
 
+/** Every other pattern needs a space or a sign, so an id or a name can hold a secret only if it has a key's shape. */
+const MAY_HOLD_SECRET = new RegExp(String.raw`[^\w./-]|${KEY_SHAPES.join("|")}`);
+
 /** The text with its keys and passwords masked. `maskOf` gives what stands in for a key. */
 export function withoutSecrets(text: string, maskOf: (key: string) => string = () => MASK): string {
-  return replacing(KEYS, replacing(PASSWORDS, text), maskOf);
+  return MAY_HOLD_SECRET.test(text) ? replacing(KEYS, replacing(PASSWORDS, text), maskOf) : text;
 }
 
 /** An error as it is stored: without the bodies that it quotes, without secrets, and cut to length. */

@@ -40,7 +40,9 @@ function detailsOf(attempt: JsonObject, warn: BodyContext["warn"]): Details {
       return undefined;
     }
   }
-  const details = { ...byKey(read), rawUsage: rawUsageOf(attempt.raw_usage) ?? foreignUsage(attempt.usage) };
+  const details = Object.assign(byKey(read), {
+    rawUsage: rawUsageOf(attempt.raw_usage) ?? foreignUsage(attempt.usage),
+  });
   return Object.values(details).some((value) => value !== undefined) ? details : undefined;
 }
 

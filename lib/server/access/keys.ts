@@ -8,6 +8,7 @@ import { masked } from "@/lib/core/ledger/masked";
 import type { Database } from "@/lib/server/db/database";
 import { writeProject } from "@/lib/server/db/locks";
 import { keys, projects } from "@/lib/server/db/schema";
+import { gathering } from "@/lib/server/process/gather";
 import { log } from "@/lib/server/process/log";
 
 type KeyRow = typeof keys.$inferSelect;
@@ -88,8 +89,17 @@ export async function keepRevoked(tx: Database, projectId: number): Promise<void
     where keys.project_id = ${projectId} and keys.hash = known.hash and keys.revoked_at is null`);
 }
 
-/** Looked up on every request and never cached, so that a revoked key stops at once in every process. */
-export async function holderOf(db: Database, keyHash: string): Promise<KeyHolder | null> {
+/** Never cached, so that a revoked key stops at once in every process. Requests that come together share a look-up. */
+export function holderOf(db: Database, keyHash: string): Promise<KeyHolder | null> {
+  return sharedLookUp(db, keyHash, null);
+}
+
+const sharedLookUp = gathering(async (db: Database, keyHash: string, callers: null[]) => {
+  const value = await lookUp(db, keyHash);
+  return callers.map(() => ({ status: "fulfilled" as const, value }));
+});
+
+async function lookUp(db: Database, keyHash: string): Promise<KeyHolder | null> {
   const isIt = and(eq(keys.hash, keyHash), isNull(keys.revokedAt));
   const [found] = await db
     .select({ project: projects.name, scope: keys.scope, keyId: keys.id, lastUsedAt: keys.lastUsedAt })

@@ -26,6 +26,11 @@ export function wholeNumbers(numbers: readonly number[]): SQL {
   return sql`${arrayLiteral(numbers)}::int[]`;
 }
 
+/** A whole number, written into the statement. One with no parameters takes a single round trip, and any other two. */
+export function inline(whole: number): SQL {
+  return sql.raw(BigInt(whole).toString());
+}
+
 export function isAnyOf(column: Column | SQL, values: readonly string[]): SQL {
   return sql`${column} = any(${textArray(values)})`;
 }
@@ -33,12 +38,12 @@ export function isAnyOf(column: Column | SQL, values: readonly string[]): SQL {
 /** Rows as a table expression named `given`, with one array parameter for each of these columns. */
 export function unnest<Row>(columns: Partial<Record<keyof Row, Column>>, rows: readonly Row[]): SQL {
   const entries = Object.entries(columns) as [keyof Row, Column][];
-  const unnested = entries.map(([key, column]) =>
-    unnestColumn(
-      column,
-      rows.map((row) => row[key]),
-    ),
-  );
+  const unnested = entries.map(([key, column], index) => {
+    const values = rows.map((row) => row[key]);
+    // Many columns are empty in every row, and need no array. The first has one, to give the number of rows.
+    const isEmpty = index > 0 && values.every((value) => value === null);
+    return isEmpty ? sql.raw(`null::${column.getSQLType()}`) : unnestColumn(column, values);
+  });
   // In a select list the arrays are read in step. In `from`, each would first be copied to a store of its own.
   return sql`(select ${sql.join(unnested, sql`, `)}) as given (${namesOf(entries.map(([, column]) => column))})`;
 }
@@ -91,8 +96,5 @@ export function insertNew<Table extends PgTable>(table: Table, rows: readonly Ta
 }
 
 function namesOf(columns: readonly Column[]): SQL {
-  return sql.join(
-    columns.map((column) => sql.identifier(column.name)),
-    sql`, `,
-  );
+  return sql.raw(columns.map(({ name }) => `"${name}"`).join(", "));
 }

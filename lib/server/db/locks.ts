@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { sql } from "drizzle-orm";
 import { errorCodeOf, LegworkError } from "@/lib/base/errors";
-import { textArray } from "./bulk";
+import { inline, textArray } from "./bulk";
 import type { Database } from "./database";
 import { refuseNewer, STORED_VERSION } from "./version";
 
@@ -16,7 +16,7 @@ const COPIES = -4;
 const STRIPES = 128;
 
 /** So that the schema cannot change under a write. */
-const HOLD_OFF_MIGRATIONS = sql`pg_advisory_xact_lock_shared(0, ${MIGRATIONS}::int)`;
+const HOLD_OFF_MIGRATIONS = sql`pg_advisory_xact_lock_shared(0, ${inline(MIGRATIONS)})`;
 
 export async function lockProject(tx: Database, projectId: number): Promise<void> {
   await tx.execute(sql`select ${HOLD_OFF_MIGRATIONS}, pg_advisory_xact_lock(${projectId}::int, ${PROJECT}::int)`);
@@ -25,7 +25,7 @@ export async function lockProject(tx: Database, projectId: number): Promise<void
 /** False while someone has the project alone, or is waiting to. */
 async function tryShareProject(tx: Database, projectId: number): Promise<boolean> {
   const [lock] = await tx.execute<{ shared: boolean }>(
-    sql`select ${HOLD_OFF_MIGRATIONS}, pg_try_advisory_xact_lock_shared(${projectId}::int, ${PROJECT}::int) as shared`,
+    sql`select ${HOLD_OFF_MIGRATIONS}, pg_try_advisory_xact_lock_shared(${inline(projectId)}, ${inline(PROJECT)}) as shared`,
   );
   return lock?.shared === true;
 }
@@ -92,7 +92,7 @@ export async function writeProject<Result>(
   async function checked(tx: Database): Promise<Result> {
     // A statement of its own, which sees what was committed during the wait for the lock.
     const [state] = await tx.execute<{ version: number; live: boolean }>(sql`
-      select ${STORED_VERSION} as version, exists (select from projects where id = ${projectId} and name is not null) as live`);
+      select ${STORED_VERSION} as version, exists (select from projects where id = ${inline(projectId)} and name is not null) as live`);
     if (!state?.live) throw new LegworkError("unavailable", "The project was deleted during this request.");
     refuseNewer(state.version);
     return work(tx);

@@ -12,15 +12,11 @@ export async function projectIdOf(db: Database, name: string): Promise<number> {
   return project?.id ?? NO_PROJECT;
 }
 
-/** Null where there is no such project. */
-export async function projectInstanceOf(db: Database, name: string): Promise<string | null> {
-  const [project] = await db.select({ instance: projects.instance }).from(projects).where(eq(projects.name, name));
-  return project?.instance ?? null;
-}
+export type Project = typeof projects.$inferSelect;
 
-export async function tagAttributesOf(db: Database, name: string): Promise<string[]> {
-  const [project] = await db.select({ listed: projects.tagAttributes }).from(projects).where(eq(projects.name, name));
-  return project?.listed ?? [];
+export async function projectNamed(db: Database, name: string): Promise<Project | undefined> {
+  const [project] = await db.select().from(projects).where(eq(projects.name, name));
+  return project;
 }
 
 export async function setTagAttributes(db: Database, projectId: number, listed: readonly string[]): Promise<void> {
@@ -47,8 +43,13 @@ export async function createProject(db: Database, name: string): Promise<void> {
 
 /** The project's id. A write creates the project that it names. */
 export async function ensureProject(db: Database, name: string): Promise<number> {
-  const id = await projectIdOf(db, name);
-  if (id !== NO_PROJECT) return id;
+  return ((await projectNamed(db, name)) ?? (await madeProject(db, name))).id;
+}
+
+/** Another request may be making it too. */
+export async function madeProject(db: Database, name: string): Promise<Project> {
   await db.insert(projects).values({ name }).onConflictDoNothing();
-  return projectIdOf(db, name);
+  const project = await projectNamed(db, name);
+  if (project) return project;
+  throw new LegworkError("unavailable", "The project was deleted during this request.");
 }

@@ -14,6 +14,8 @@ const MIB = 2 ** 20;
 export const MAX_BODY_BYTES = 64 * MIB;
 /** For any other body: a price, a policy. */
 const MAX_SETTING_BYTES = MIB;
+/** A body that is known to be no longer is read in one go, since a web stream would cost more than all else does. */
+const READ_WHOLE_BYTES = 65_536;
 /** A caller who holds a body back for longer has their key checked again. */
 const SLOW_BODY_MS = 1000;
 
@@ -26,9 +28,10 @@ export async function readText(call: Sender, maxBytes = MAX_BODY_BYTES): Promise
 
 export async function readBytes(call: Sender, maxBytes = MAX_BODY_BYTES): Promise<Buffer> {
   const { context, request } = call;
-  if (Number(request.headers.get("content-length")) > maxBytes) throw tooLarge(maxBytes);
+  const length = Number(request.headers.get("content-length") ?? Number.NaN);
+  if (length > maxBytes) throw tooLarge(maxBytes);
   const startedAt = performance.now();
-  const sent = await gather(call, chunksOf(request), maxBytes);
+  const sent = await gather(call, length <= READ_WHOLE_BYTES ? [await wholeOf(request)] : chunksOf(request), maxBytes);
   if (performance.now() - startedAt > SLOW_BODY_MS) await refuseLapsedKey(context, request, call.caller);
   const isGzip = sent[0] === 0x1f && sent[1] === 0x8b;
   if (!isGzip) return sent;
@@ -55,17 +58,23 @@ export async function readJson<Schema extends z.ZodType>(
 export async function* chunksOf(request: Request): AsyncGenerator<Uint8Array> {
   const reader = request.body?.getReader();
   while (reader) {
-    const { done, value } = await reader.read().catch(() => {
-      throw new LegworkError("invalid", "The connection closed before the whole body arrived; send it again.");
-    });
+    const { done, value } = await reader.read().catch(cutShort);
     if (done) return;
     yield value;
   }
 }
 
+async function wholeOf(request: Request): Promise<Uint8Array> {
+  return new Uint8Array(await request.arrayBuffer().catch(cutShort));
+}
+
+function cutShort(): never {
+  throw new LegworkError("invalid", "The connection closed before the whole body arrived; send it again.");
+}
+
 async function gather(
   { context, request }: Sender,
-  source: AsyncIterable<Uint8Array>,
+  source: AsyncIterable<Uint8Array> | Uint8Array[],
   maxBytes: number,
 ): Promise<Buffer> {
   const chunks: Uint8Array[] = [];

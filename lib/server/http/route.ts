@@ -24,6 +24,8 @@ export interface Call {
   namedProject: string | null;
   /** The `{id}` or `{name}` in the path, or in the option `id` where the route has that. */
   id: string;
+  /** A handler that returns JSON may add to these. */
+  replyHeaders: Record<string, string>;
 }
 
 /** The parts of a request that are read and checked as its route describes them. */

@@ -1,4 +1,5 @@
 import type { HttpBindings } from "@hono/node-server";
+import { RESPONSE_ALREADY_SENT } from "@hono/node-server/utils/response";
 import { Hono } from "hono";
 import { LegworkError } from "@/lib/base/errors";
 import { DEFAULT_PROJECT, ID_IN_QUERY, MAY_LAG_HEADER, PROJECT_NAME, PROJECT_NAME_RULE } from "@/lib/contract/names";
@@ -21,9 +22,17 @@ export function router(context: Context, routes: readonly Route[]) {
   const app = new Hono<{ Bindings: HttpBindings | undefined }>({ strict: false });
   const patternOf = (path: string) => path.replace(/\{(\w+)\}/g, ":$1");
   for (const route of routes) {
-    app.on(route.method, patternOf(route.path), ({ req, env }) =>
-      answer(context, route, req.raw, req.param(), env ? addressOf(env.incoming, context.proxies) : "unknown"),
-    );
+    app.on(route.method, patternOf(route.path), async ({ req, env }) => {
+      const address = env ? addressOf(env.incoming, context.proxies) : "unknown";
+      const headers = {};
+      const reply = await answer(context, route, req.raw, req.param(), address, headers);
+      if (reply instanceof Response) return reply;
+      if (!env) return Response.json(reply, { headers });
+      // A Response would wrap these few bytes in a stream, which is a tenth of the cost of a small request.
+      const body = JSON.stringify(reply);
+      env.outgoing.setHeaders(new Map(Object.entries({ ...headers, "content-type": "application/json" }))).end(body);
+      return RESPONSE_ALREADY_SENT;
+    });
   }
   for (const path of new Set(routes.map((route) => route.path))) {
     const allow = routes
@@ -45,6 +54,7 @@ async function answer(
   request: Request,
   params: Record<string, string>,
   address: string,
+  replyHeaders: Record<string, string>,
 ) {
   const { databases, password, capacity } = context;
   try {
@@ -57,11 +67,10 @@ async function answer(
 
     const { options, filter, tags } = readQuery(query, route);
     const id = idIn(params.id ?? params.name, options.id);
-    const call = { context, request, address, caller, db, project, namedProject, id };
+    const call = { context, request, address, caller, db, project, namedProject, id, replyHeaders };
     const body = route.body && (await readJson(call, route.body, route.maxBodyBytes));
     const scope = filter && { ...(await scopeOf(db, project, filter)), fromRows: options.from_rows === true };
-    const reply = await route.handle({ ...call, options, body, scope, tags });
-    return reply instanceof Response ? reply : Response.json(reply);
+    return await route.handle({ ...call, options, body, scope, tags });
   } catch (error) {
     return route.asError?.(request, problemFor(error)) ?? problemFor(error);
   } finally {

@@ -1,4 +1,4 @@
-import { randomBytes } from "node:crypto";
+import { randomUUID } from "node:crypto";
 import type { IncomingMessage, ServerResponse } from "node:http";
 
 const HEADERS = {
@@ -11,7 +11,7 @@ const HEADERS = {
 };
 
 export function setSecurityHeaders(request: IncomingMessage, response: ServerResponse, dev: boolean): void {
-  const policy = contentPolicy(randomBytes(16).toString("base64"), dev);
+  const policy = contentPolicy(randomUUID(), dev);
   // Next reads the nonce for its own inline scripts from the request.
   request.headers["content-security-policy"] = policy;
   response.setHeaders(new Map(Object.entries({ ...HEADERS, "content-security-policy": policy })));

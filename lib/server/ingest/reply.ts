@@ -1,4 +1,4 @@
-import { eq, sql } from "drizzle-orm";
+import { sql } from "drizzle-orm";
 import { plural } from "@/lib/base/numbers";
 import { DAY_MS } from "@/lib/base/units";
 import type { IngestReply, LineNote } from "@/lib/contract/schemas/ingest";
@@ -6,8 +6,8 @@ import { masked } from "@/lib/core/ledger/masked";
 import { storable } from "@/lib/core/ledger/secrets";
 import type { ReadBody, ReadLine } from "@/lib/formats/read-body";
 import type { Defaults, Reading } from "@/lib/formats/source";
-import type { Database } from "@/lib/server/db/database";
-import { ingestErrors, projects } from "@/lib/server/db/schema";
+import type { Project } from "@/lib/server/db/projects";
+import { ingestErrors } from "@/lib/server/db/schema";
 import type { Batch } from "./batch";
 import type { Verdict } from "./store-records";
 
@@ -52,7 +52,7 @@ function byLine(notes: LineNote[]): LineNote[] {
 const EARLIEST_MS = Date.UTC(2015, 0, 1);
 
 /** Warns of the records whose times are implausible, or so old that the project's retention will delete them. */
-export async function oddTimes({ tx, projectId, receivedAt }: Batch, lines: readonly ReadLine[]): Promise<LineNote[]> {
+export function oddTimes(project: Project, receivedAt: number, lines: readonly ReadLine[]): LineNote[] {
   const implausible = lines.flatMap(({ line, reading }) => {
     const at = agesFrom(reading) ?? receivedAt;
     if (at >= EARLIEST_MS && at <= receivedAt + DAY_MS) return [];
@@ -60,15 +60,13 @@ export async function oddTimes({ tx, projectId, receivedAt }: Batch, lines: read
     const message = `stored under the date ${new Date(at).toISOString().slice(0, 10)}, which is unlikely to be right; ${cause}`;
     return [{ line, path: reading.kind === "dispatch" ? "started_at" : "", message }];
   });
-  return [...implausible, ...(await pastRetention(tx, projectId, lines))];
+  return [...implausible, ...pastRetention(project, receivedAt, lines)];
 }
 
 /** One warning, at the first of these lines that the project's retention will delete, or none. */
-async function pastRetention(tx: Database, projectId: number, lines: readonly ReadLine[]): Promise<LineNote[]> {
-  const [project] = await tx.select().from(projects).where(eq(projects.id, projectId));
-  if (!project?.retentionDays) return [];
+function pastRetention(project: Project, nowMs: number, lines: readonly ReadLine[]): LineNote[] {
   const { retentionDays, retentionHeldUntil: heldUntil } = project;
-  const nowMs = Date.now();
+  if (!retentionDays) return [];
   const first = lines.find(({ reading }) => (agesFrom(reading) ?? nowMs) < nowMs - retentionDays * DAY_MS);
   if (!first) return [];
 
@@ -93,14 +91,17 @@ const KEPT_PER_REQUEST = 20;
 const KEPT_PER_PROJECT = 100;
 
 /** Keeps a request's errors and warnings where a runtime's author can find them, since runtimes rarely show a reply. */
-export async function logNotes(batch: Batch, { errors, warnings }: IngestReply, defaults: Defaults): Promise<void> {
+export async function logNotes(batch: Batch, requests: readonly (IngestReply & { defaults: Defaults })[]) {
   const { tx, projectId, receivedAt } = batch;
-  const request = masked({ projectId, at: receivedAt, sessionId: defaults.sessionId, runtime: defaults.runtime });
-  for (const [level, notes] of [["warning", warnings] as const, ["error", errors] as const]) {
-    if (notes.length === 0) continue;
-    // Reversed, so that the list, newest first, shows a request's lines in order.
-    const rows = distinct(notes).map((note) => ({ ...request, ...note, level }));
-    await tx.insert(ingestErrors).values(rows.toReversed());
+  for (const level of ["warning", "error"] as const) {
+    const rows = requests.flatMap(({ defaults: { sessionId, runtime }, [`${level}s` as const]: notes }) =>
+      // Reversed, so that the list, newest first, shows a request's lines in order.
+      distinct(notes)
+        .map((note) => ({ projectId, at: receivedAt, ...masked({ sessionId, runtime }), ...note, level }))
+        .reverse(),
+    );
+    if (rows.length === 0) continue;
+    await tx.insert(ingestErrors).values(rows.slice(-KEPT_PER_PROJECT));
     await tx.execute(sql`
       delete from ingest_errors where project_id = ${projectId} and id in (
         select id from ingest_errors

@@ -31,7 +31,7 @@ export async function loadDemo(context: Context): Promise<IngestReply> {
   const rollout = demoRollout(nowMs);
   const records = loaded ? [] : [...demoRecords(nowMs), ...rollout.flatMap(({ receipts }) => receipts)];
   const pieces = records.map((value, index) => ({ line: index + 1, value }));
-  const reply = await ingest(db, DEMO_PROJECT, pieces, NO_DEFAULTS);
+  const { reply } = await ingest(db, DEMO_PROJECT, { pieces, defaults: NO_DEFAULTS });
   if (reply.accepted === 0) return reply;
 
   const projectId = await projectIdOf(db, DEMO_PROJECT);

@@ -9,7 +9,7 @@ import type { Databases } from "@/lib/server/storage/databases";
 import { isDue, summarise } from "@/lib/server/summaries/refresh";
 
 const IDLE_REST_MS = 500;
-const BUSY_REST_MS = 100;
+const BUSY_REST_MS = 300;
 /** A fold rewrites whole buckets however little it adds, so a trickle is left to gather for a while. */
 const TRICKLE = { bytes: 30_000, everyMs: 10_000 };
 /** How long a quarter hour must be left alone to be summarised. During a bulk load, ingest has the database first. */

@@ -8,7 +8,7 @@ import { BUNDLED } from "@/lib/core/pricing/catalogue";
 import { type AppliedRate, allRatesOf, type ProjectPrice } from "@/lib/core/pricing/price";
 import { type Declaration, type PriceBook, type Pricing, priceBook } from "@/lib/core/pricing/price-book";
 import { type CostColumns, storedUsd } from "@/lib/server/db/attempt-rows";
-import { insertNew } from "@/lib/server/db/bulk";
+import { inline, insertNew } from "@/lib/server/db/bulk";
 import type { Database } from "@/lib/server/db/database";
 import { catalogues, declarations, prices, rates } from "@/lib/server/db/schema";
 
@@ -18,10 +18,11 @@ const MOST_CATALOGUES = 8;
 
 /** All that decides a project's prices. Most projects have set nothing, and that takes one query to learn. */
 export async function pricingOf(db: Database, projectId: number): Promise<Pricing> {
+  const isOwn = sql`project_id = ${inline(projectId)}`;
   const [held] = await db.execute<{ priced: boolean; declared: boolean; digest: string | null }>(sql`
-    select exists (select from ${prices} where project_id = ${projectId}) as priced,
-      exists (select from ${declarations} where project_id = ${projectId}) as declared,
-      (select digest from ${catalogues} where project_id = ${projectId} and ${IS_NEWER}) as digest`);
+    select exists (select from ${prices} where ${isOwn}) as priced,
+      exists (select from ${declarations} where ${isOwn}) as declared,
+      (select digest from ${catalogues} where ${isOwn} and ${IS_NEWER}) as digest`);
   return {
     prices: held?.priced ? await projectPrices(db, projectId) : [],
     declarations: held?.declared ? await projectDeclarations(db, projectId) : [],
@@ -30,7 +31,7 @@ export async function pricingOf(db: Database, projectId: number): Promise<Pricin
 }
 
 /** A catalogue that was loaded before the bundled one was published gives way to it. */
-export const IS_NEWER = sql<boolean>`${catalogues.loadedAt} >= ${BUNDLED.date}::text::date`;
+export const IS_NEWER = sql<boolean>`${catalogues.loadedAt} >= ${BUNDLED.date}::text::date`.inlineParams();
 
 async function loadedCatalogue(db: Database, projectId: number, digest: string): Promise<Pricing["catalogue"]> {
   const known = parsedCatalogues.get(digest);

@@ -6,7 +6,7 @@ import { recordsSchema } from "@/lib/contract/schemas/records";
 import { problemSchema, rowsOf, text } from "@/lib/contract/schemas/values";
 import type { Tags } from "@/lib/core/ledger/dispatch";
 import { type Piece, splitRecords } from "@/lib/formats/json/splitter";
-import { projectIdOf, projectInstanceOf } from "@/lib/server/db/projects";
+import { projectIdOf } from "@/lib/server/db/projects";
 import { readBytes, readText } from "@/lib/server/http/body";
 import { asOtlpError, emptyResponse, exportResponse, readExport } from "@/lib/server/http/otlp";
 import { problem } from "@/lib/server/http/problem";
@@ -41,11 +41,12 @@ export const ingestRecords = route({
     "application/problem+json": problemSchema.extend(ingestReplySchema.partial().shape).meta({ id: "IngestProblem" }),
   },
   async handle(call) {
-    const reply = await ingestFor(call, splitRecords(await readText(call)));
+    const text = await readText(call);
+    const { reply, instance } = await ingestFor(call, splitRecords(text), text.length <= SMALL.characters);
     const [first] = reply.errors;
     if (!first || reply.accepted + reply.duplicates + reply.skipped > 0) {
-      const instance = await projectInstanceOf(call.db, call.project);
-      return Response.json(reply, { headers: { [PROJECT_INSTANCE_HEADER]: instance ?? "" } });
+      call.replyHeaders[PROJECT_INSTANCE_HEADER] = instance;
+      return reply;
     }
     const where = [`Line ${first.line}`, first.path].filter(Boolean).join(", ");
     return problem(400, `Every record was rejected. ${where}: ${first.message}.`, reply);
@@ -84,7 +85,7 @@ export const exportTraces = route({
   summary: "Store the model calls in an OTLP/HTTP trace export",
   description: "It answers in the encoding that it was asked in. docs/opentelemetry.md says which spans are read.",
   reply: partialSuccess("rejectedSpans"),
-  handle: async (call) => exportResponse(call.request, "Spans", await ingestFor(call, await readExport(call, "Spans"))),
+  handle: (call) => storeExport(call, "Spans"),
 });
 
 export const exportLogs = route({
@@ -93,7 +94,7 @@ export const exportLogs = route({
   summary: "Store the model calls in an OTLP/HTTP log export",
   description: "It reads the logs of Claude Code, Codex and Gemini CLI. docs/runtimes.md says how to turn them on.",
   reply: partialSuccess("rejectedLogRecords"),
-  handle: async (call) => exportResponse(call.request, "Logs", await ingestFor(call, await readExport(call, "Logs"))),
+  handle: (call) => storeExport(call, "Logs"),
 });
 
 export const exportMetrics = route({
@@ -130,19 +131,26 @@ export const getIngestErrors = route({
   handle: async ({ db, project }) => ({ rows: await recentIngestErrors(db, await projectIdOf(db, project)) }),
 });
 
+type IngestCall = Call & { options: { session?: string; runtime?: string }; tags: Tags };
+
+async function storeExport(call: IngestCall, signal: "Spans" | "Logs"): Promise<Response> {
+  const pieces = await readExport(call, signal);
+  return exportResponse(call.request, signal, (await ingestFor(call, pieces, pieces.length <= SMALL.spans)).reply);
+}
+
+/** The most that a request may hold and still share a transaction. */
+const SMALL = { characters: 16_384, spans: 20 };
+
 function ingestFor(
-  call: Call & { options: { session?: string; runtime?: string }; tags: Tags },
+  { context, request, db, project, options, tags }: IngestCall,
   pieces: Iterable<Piece>,
+  isSmall: boolean,
 ) {
-  const { context, request, db, project, options, tags } = call;
-  return ingest(
-    db,
-    project,
+  return ingest(db, project, {
     pieces,
-    { sessionId: options.session ?? null, runtime: options.runtime ?? null, tags },
-    {
-      onGrowth: (share) => context.capacity.hold(request, share),
-      idempotencyKey: request.headers.get("idempotency-key"),
-    },
-  );
+    defaults: { sessionId: options.session ?? null, runtime: options.runtime ?? null, tags },
+    onGrowth: (share) => context.capacity.hold(request, share),
+    idempotencyKey: request.headers.get("idempotency-key"),
+    isSmall,
+  });
 }

@@ -1,10 +1,9 @@
 import { murmurLines, otlpSpans } from "./formats";
 import { BATCH, CLIENTS, lineBodies, load, post, spanBodies } from "./load";
-import { median, rounded } from "./printer";
+import { median, medians, rounded } from "./printer";
 import { empty, rawLoadSeconds, seconds } from "./raw-load";
 import { randomFrom, traffic } from "./traffic";
 
-const ROUNDS = 3;
 /** A round sends this share of the large size, at the same density in time. */
 const SAMPLE_SHARE = 1 / 25;
 const NEIGHBOURS = 9;
@@ -13,13 +12,6 @@ const LARGEST_REQUEST = 99_000;
 
 function sample({ dispatches, fromMs, toMs }, seed, spanMs = SAMPLE_SHARE * (toMs - fromMs)) {
   return [...traffic({ dispatches: Math.ceil(SAMPLE_SHARE * dispatches), fromMs: toMs - spanMs, toMs, seed })];
-}
-
-/** The median of each figure that `round` gives. Its figures take turns, so a slow spell falls on all alike. */
-async function medians(round) {
-  const results = [];
-  for (let number = 1; number <= ROUNDS; number += 1) results.push(await round(number));
-  return Object.fromEntries(Object.keys(results[0]).map((key) => [key, median(results.map((each) => each[key]))]));
 }
 
 /** As a new project, since the server keeps a count of what each has been sent. */
@@ -54,7 +46,7 @@ export async function measureFormats(site, size, print) {
     value: rates.receipts,
     baseline: rates.raw,
     unit: "/s",
-    atLeast: site.client ? 0.3 : undefined,
+    atLeast: site.client ? 0.4 : undefined,
   });
   print.compare("Receipts shuffled over 30 days, against in order", againstReceipts(rates.shuffled));
   print.compare("Murmur lines, against receipts", { ...againstReceipts(rates.murmur), atLeast: 0.5 });

@@ -44,17 +44,23 @@ export async function post(site, { path, records, bytes }, project = "default") 
   if (response.statusCode !== 200 || !taken) throw new Error(`${path}: ${JSON.stringify(reply).slice(0, 500)}`);
 }
 
-/** Sends the bodies as fast as they are taken, and waits for the rollups. Gives records a second over all of that. */
-export async function load(site, bodies, project = "default") {
+/** Sends the bodies as fast as they are taken, and gives how many records that was. */
+export async function sendAll(site, bodies, project, clients) {
   const queue = bodies[Symbol.iterator]();
-  const began = performance.now();
   let records = 0;
   await fromEachClient(async () => {
     for (const body of queue) {
       await post(site, body, project);
       records += body.records;
     }
-  });
+  }, clients);
+  return records;
+}
+
+/** The same, and it waits for the rollups. Gives records a second over all of that. */
+export async function load(site, bodies, project = "default") {
+  const began = performance.now();
+  const records = await sendAll(site, bodies, project);
   await site.rollupsCurrent();
   return perSecond(records, began);
 }
@@ -86,6 +92,6 @@ export function perSecond(count, began) {
   return (1000 * count) / (performance.now() - began);
 }
 
-function fromEachClient(client) {
-  return Promise.all(Array.from({ length: CLIENTS }, client));
+function fromEachClient(client, clients = CLIENTS) {
+  return Promise.all(Array.from({ length: clients }, client));
 }

@@ -7,6 +7,15 @@ export function percentile(values, share) {
 
 export const median = (values) => percentile(values, 0.5);
 
+const ROUNDS = 3;
+
+/** The median of each figure that `round` gives. Its figures take turns, so a slow spell falls on all alike. */
+export async function medians(round) {
+  const results = [];
+  for (let number = 1; number <= ROUNDS; number += 1) results.push(await round(number));
+  return Object.fromEntries(Object.keys(results[0]).map((key) => [key, median(results.map((each) => each[key]))]));
+}
+
 export function rounded(value) {
   return value.toLocaleString("en", value < 100 ? { maximumSignificantDigits: 3 } : { maximumFractionDigits: 0 });
 }

@@ -6,6 +6,7 @@ import { measureDisk, measureFormats, measureGrowth, measureOneRequest, measureS
 import { lineBodies, load, whileLoading } from "./load";
 import { printer, rounded } from "./printer";
 import { measureReads } from "./reads";
+import { measureSingles, measureSummaryUnderWriters } from "./singles";
 import { POSTGRES_SETTINGS, startSite } from "./site";
 import { DAY_MS, traffic } from "./traffic";
 
@@ -17,7 +18,7 @@ const { database, dispatches, only } = new Command("npm run bench --")
     new Option("--database <kind>", "where the data goes").choices(["postgres", "embedded"]).default("postgres"),
   )
   .option("--dispatches <n>", "the large size; the small one is a tenth of it", readSize, 1_000_000)
-  .addOption(new Option("--only <part>", "measure one part").choices(["formats", "growth", "reads"]))
+  .addOption(new Option("--only <part>", "measure one part").choices(["singles", "formats", "growth", "reads"]))
   .parse()
   .opts();
 
@@ -75,12 +76,13 @@ async function measureMemory() {
 async function measure() {
   const emptySite = await newSite();
   await describeRun(emptySite);
+  if (wanted("singles")) await measureSingles(emptySite, print);
   if (wanted("formats")) {
     await measureFormats(emptySite, { dispatches, ...range }, print);
     await measureSingleLines(emptySite, range, print);
     await measureOneRequest(emptySite, { dispatches, ...range }, print);
   }
-  if (only !== "formats") {
+  if (wanted("reads") || wanted("growth")) {
     print.heading("Thirty days of traffic");
     const large = await loadedSite(dispatches);
     await measureDisk(large, print);
@@ -90,6 +92,7 @@ async function measure() {
     }
     if (wanted("growth")) {
       print.heading("Ingest as the tables grow");
+      await measureSummaryUnderWriters(large, print);
       await measureGrowth(large, emptySite, print);
     }
   }

@@ -15,7 +15,7 @@ onEachDatabase((api) => {
     await api.sql`analyze dispatches`;
 
     const [{ read }] = await api.db.transaction(async (tx) => {
-      await ingest(tx, api.project, splitRecords(JSON.stringify(receipts(3000))), NO_DEFAULTS);
+      await ingest(tx, api.project, { pieces: splitRecords(JSON.stringify(receipts(3000))), defaults: NO_DEFAULTS });
       return tx.execute(sql`
         select sum(pg_stat_get_xact_tuples_returned(indexrelid))::float8 as read
         from pg_index where indrelid = 'dispatches'::regclass`);

@@ -19,7 +19,16 @@ function batchNamed(name) {
   }).flat();
 }
 
-/** Three clients post until the product is killed, each round at another moment. Returns each batch's fate. */
+/** A batch from the clients `a` to `c`. From any other, one receipt, which is committed together with the others'. */
+function bodyNamed(name) {
+  return /-[abc]-/.test(name) ? batchNamed(name) : [receipt(name, { session_id: name, attempts: TWO_ATTEMPTS })];
+}
+
+function dispatchesIn(name) {
+  return bodyNamed(name).length === 1 ? 1 : 2 * PER_BATCH;
+}
+
+/** Eleven clients post until the product is killed, each round at another moment. Returns each request's fate. */
 export async function killRounds(rounds, start, kill) {
   const acknowledged = new Map();
   for (let round = 0; round < rounds; round += 1) {
@@ -27,17 +36,17 @@ export async function killRounds(rounds, start, kill) {
     const api = apiClient({ url: product.url, project: "default" });
     const before = [...acknowledged.values()].filter(Boolean).length;
     const clients = Promise.allSettled(
-      ["a", "b", "c"].map(async (client) => {
+      [..."abcdefghijk"].map(async (client) => {
         for (let n = 0; ; n += 1) {
           const name = `${round}-${client}-${n}`;
           acknowledged.set(name, false);
-          await api.ingest(batchNamed(name));
+          await api.ingest(bodyNamed(name));
           acknowledged.set(name, true);
         }
       }),
     );
     const gained = () => [...acknowledged.values()].filter(Boolean).length - before;
-    await expect.poll(gained, { timeout: 30_000 }).toBeGreaterThan(3);
+    await expect.poll(gained, { timeout: 30_000 }).toBeGreaterThan(20);
     await sleep((round * 137) % 500);
     await kill(product, round);
     await clients;
@@ -45,7 +54,7 @@ export async function killRounds(rounds, start, kill) {
   return acknowledged;
 }
 
-/** An acknowledged batch is stored whole, any other whole or not at all, and sending all again doubles nothing. */
+/** An acknowledged request is stored whole, any other whole or not at all, and sending all again doubles nothing. */
 export async function expectExactlyOnce(start, acknowledged) {
   const product = await start();
   try {
@@ -53,11 +62,14 @@ export async function expectExactlyOnce(start, acknowledged) {
     const { rows } = await api.get("breakdown?by=session");
     const stored = new Map(rows.map(({ key, dispatches, attempts }) => [key.session, [dispatches, attempts]]));
     expect([...acknowledged].filter(([name, wasAcknowledged]) => wasAcknowledged && !stored.has(name))).toEqual([]);
-    expect(new Set([...stored.values()].map(String))).toEqual(new Set([`${2 * PER_BATCH},${4 * PER_BATCH}`]));
+    const inPart = [...stored].filter(
+      ([name, counts]) => String(counts) !== `${dispatchesIn(name)},${2 * dispatchesIn(name)}`,
+    );
+    expect(inPart).toEqual([]);
 
-    const again = await api.ingest([...acknowledged.keys()].flatMap(batchNamed));
-    expect(again).toMatchObject({ duplicates: stored.size * 3 * PER_BATCH, rejected: 0 });
-    const dispatches = acknowledged.size * 2 * PER_BATCH;
+    const again = await api.ingest([...acknowledged.keys()].flatMap(bodyNamed));
+    expect(again).toMatchObject({ duplicates: [...stored.keys()].flatMap(bodyNamed).length, rejected: 0 });
+    const dispatches = [...acknowledged.keys()].reduce((sum, name) => sum + dispatchesIn(name), 0);
     expect(await api.summary()).toMatchObject({ dispatches, attempts: 2 * dispatches });
   } finally {
     await product.stop();
