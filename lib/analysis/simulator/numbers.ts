@@ -19,6 +19,23 @@ export function normalised(weights: readonly number[]): number[] {
   return weights.map((weight) => (total > 0 ? weight / total : 0));
 }
 
+/** A product of many probabilities. It takes a logarithm, which is slow, only when it is about to underflow. */
+export class LongProduct {
+  private logged = 0;
+  private rest = 1;
+
+  times(factor: number): void {
+    this.rest *= factor;
+    if (this.rest > 1e-100) return;
+    this.logged = this.log;
+    this.rest = 1;
+  }
+
+  get log(): number {
+    return this.logged + Math.log(this.rest);
+  }
+}
+
 export function listOf<Item>(length: number, make: (index: number) => Item): Item[] {
   return Array.from({ length }, (_, index) => make(index));
 }

@@ -1,5 +1,9 @@
 import { describe, expect, it, vi } from "vitest";
 import { expectedMoves, GAP_COUNT, gapIndex, transitionsOf } from "@/lib/analysis/simulator/health/chain";
+import { downStates } from "@/lib/analysis/simulator/health/diagnostics";
+import { fit } from "@/lib/analysis/simulator/health/fit";
+import { observe } from "@/lib/analysis/simulator/health/observations";
+import { randomFrom } from "@/lib/analysis/simulator/random";
 import { simulate } from "@/lib/analysis/simulator/simulate";
 import { runTraffic } from "@/lib/analysis/synthetic/run";
 import { FOREIGN } from "../../bench/foreign-scenarios";
@@ -44,6 +48,24 @@ describe("beyond the record", () => {
     // The outage ends at about 160 s, so a last attempt 30.2 s later saves those that began from 130 s on.
     expect(Math.abs(failedUnder(outage, every(15_000)) - 30)).toBeLessThan(2);
     expect(failedUnder(outage, every(60_000))).toBeLessThan(1);
+  });
+
+  it("a record too long to choose a model on in whole keeps its one outage", () => {
+    const { model } = windowOver(outage);
+    const [{ legs, dispatches }, COPIES] = [model.recording, 25_000];
+    const [first] = dispatches;
+    const later = Array.from({ length: COPIES }, (_, n) => {
+      const atMs = first.atMs + (400 + n) * 1000;
+      return { ...first, atMs, attempts: [{ ...first.attempts[0], atMs }] };
+    });
+    const observations = observe([...dispatches, ...later], legs[0]);
+    expect(observations.excerpt.visits).toBeLessThanOrEqual(20_000);
+    expect(observations.excerpt.streaks).toHaveLength(57);
+
+    const sample = fit(observations, randomFrom(1)).samples.at(-1);
+    const down = downStates(sample);
+    expect(sample.path).toHaveLength(COPIES + 100 + 3 * 57 + 239);
+    expect(sample.path.filter((state) => down[state]).length).toBeCloseTo(3 * 57, -1);
   });
 
   it("requests that keep failing while their neighbours succeed are not rescued", () => {

@@ -1,7 +1,7 @@
 import { sum } from "d3-array";
 import { itemAt, mean } from "@/lib/analysis/simulator/numbers";
 import { GAP_COUNT } from "./chain";
-import type { Observations } from "./observations";
+import type { Timeline } from "./observations";
 import { PERSISTENT } from "./parameters";
 import type { PosteriorSample } from "./sampler";
 
@@ -33,7 +33,7 @@ export function mostMixedState(sample: PosteriorSample): number | null {
 }
 
 /** The state with the most failures, if its ends are seen so poorly that the spread of its lengths matters. */
-export function seldomSeenState({ times }: Observations, sample: PosteriorSample): number | null {
+export function seldomSeenState({ times }: Timeline, sample: PosteriorSample): number | null {
   const { path, parameters } = sample;
   const state = topState(sample, 0, (seen, failing) => seen * failing);
   if (state === null) return null;
@@ -63,7 +63,7 @@ export function persistentIn({ faults }: PosteriorSample): number {
 }
 
 /** Whether persistent faults could be outages instead, because most outages end before a second dispatch sees them. */
-export function isPersistenceConfounded({ streaks, times }: Observations, sample: PosteriorSample): boolean {
+export function isPersistenceConfounded({ streaks, times }: Timeline, sample: PosteriorSample): boolean {
   const state = topState(sample, 0, (seen, failing) => (failing > OUTAGE_FAILING ? seen : 0));
   if (state === null || persistentIn(sample) <= FEW_FAULTS) return false;
   const stayMs = 1 / sum(itemAt(sample.parameters.rates, state));

@@ -1,8 +1,8 @@
 import { sum } from "d3-array";
-import { itemAt, normalised } from "@/lib/analysis/simulator/numbers";
-import { normal, type Random } from "@/lib/analysis/simulator/random";
+import { itemAt, LongProduct, normalised } from "@/lib/analysis/simulator/numbers";
+import { normal, pick, type Random } from "@/lib/analysis/simulator/random";
 import type { ForwardBackward } from "./forward-backward";
-import type { Observations, Streak } from "./observations";
+import type { Streak, Timeline } from "./observations";
 import {
   INVALID,
   NO_FAULT,
@@ -31,46 +31,51 @@ const RECOVERY_PER_ATTEMPT = { least: 0.01, most: 2 };
 
 interface Smoothing {
   hmm: ForwardBackward;
+  faults: Uint8Array;
   filtered: Float64Array;
   backwards: Float64Array;
 }
 
-/** The relative likelihood of one streak's failures under each kind of request fault. */
+/** The streaks that may have a fault, and the relative likelihood of each one's failures under each kind. */
 export interface Evidence {
-  streak: Streak;
-  fits: readonly number[];
+  streaks: Streak[];
+  /** At `position * FAULT_KINDS + fault`, where `position` is that in `streaks`. */
+  fits: number[];
 }
+
+const FAULT_KINDS = REQUEST_FAULTS.length;
 
 type FaultParameters = Pick<Parameters, "faultShares" | "recovery">;
 
 /**
- * The prior probability of each kind of fault together with this streak's length, before its results are considered.
+ * Returns a function that draws a streak's fault, with the leg's states summed out, and adds the streak to `evidence`.
+ * Repeated failures while other dispatches succeed favour a request fault; failures among other failures do not. The
+ * function returns the log of the ratio of the drawn fault's prior to its posterior.
  */
-export function priorOf({ faultShares, recovery }: FaultParameters, streak: Streak): number[] {
-  const [faultless = 0, invalid = 0, persistent = 0, transient = 0] = faultShares;
-  const [over, throughout] = transient > 0 ? durationChances(recovery, streak) : [0, 0];
-  const lost = Number(!streak.recovered);
-  return [faultless + transient * over, invalid * lost, persistent * lost, transient * throughout];
-}
-
-/**
- * The probabilities that a transient fault ended before the streak's last failure, which the leg must then explain, and
- * that it lasted exactly as long as the streak.
- */
-function durationChances(recovery: Recovery, { failing, recovered }: Streak): [over: number, throughout: number] {
-  const lasted = survival(recovery, failing);
-  return [1 - lasted, recovered ? lasted - survival(recovery, recovered) : lasted];
-}
-
-/**
- * Returns a function for the likelihood of a streak under each kind of fault, with the leg's states summed out.
- * Repeated failures while other dispatches succeed favour a request fault; failures among other failures do not.
- */
-export function faultEvidence(observations: Observations, faults: Uint8Array, { hmm, filtered, backwards }: Smoothing) {
+export function faultDrawer(
+  observations: Timeline,
+  { faultShares: shares, recovery }: FaultParameters,
+  { hmm, faults, filtered, backwards }: Smoothing,
+  evidence: Evidence,
+) {
   const { states } = hmm;
   const carried = new Float64Array(2 * states);
+  const prior = new Float64Array(FAULT_KINDS);
+  const fits = new Float64Array(FAULT_KINDS);
+  const weights = new Float64Array(FAULT_KINDS);
 
-  function logChanceOfStretch(first: number, last: number): number {
+  /** The prior probability of each kind of fault together with this streak's length. */
+  function setPrior(streak: Streak): void {
+    const [transient, lost] = [shares[TRANSIENT] as number, Number(!streak.recovered)];
+    const lasted = survival(recovery, streak.failing);
+    // A transient fault that ended before the streak's last failure leaves the leg to explain that.
+    prior[NO_FAULT] = (shares[NO_FAULT] as number) + transient * (1 - lasted);
+    prior[INVALID] = (shares[INVALID] as number) * lost;
+    prior[PERSISTENT] = (shares[PERSISTENT] as number) * lost;
+    prior[TRANSIENT] = transient * (lasted - outlasting(recovery, streak));
+  }
+
+  function chanceOfStretch(first: number, last: number): number {
     let chance = hmm.step(first, filtered, first, carried, 0);
     let row = 0;
     for (let index = first + 1; index <= last; index++, row = 1 - row) {
@@ -80,33 +85,49 @@ export function faultEvidence(observations: Observations, faults: Uint8Array, { 
     for (let state = 0; state < states; state++) {
       future += (carried[row * states + state] as number) * (backwards[last * states + state] as number);
     }
-    return Math.log(chance * future);
+    return chance * future;
   }
 
-  function logChance(seen: readonly number[]): number {
-    let [total, first] = [0, itemAt(seen, 0)];
-    for (let position = 0; position < seen.length; position++) {
-      const [index, next] = [seen[position] as number, seen[position + 1] ?? Infinity];
-      if (next - first <= LONGEST_JOINT_STRETCH) continue;
-      total += logChanceOfStretch(first, index);
-      first = next;
-    }
-    return total;
-  }
-
-  return (streak: number, prior: readonly number[]): number[] => {
-    const { seen } = itemAt(observations.streaks, streak);
-    const before = itemAt(faults, streak);
-    const logs = REQUEST_FAULTS.map((fault) => {
+  /** The fits are scaled after each stretch, so that those of a long streak do not underflow. */
+  function weighStretch(streak: number, first: number, last: number): void {
+    let best = 0;
+    for (let fault = 0; fault < FAULT_KINDS; fault++) {
       faults[streak] = fault;
-      return prior[fault] === 0 ? -Infinity : logChance(seen);
-    });
-    faults[streak] = before;
-    const best = Math.max(...logs);
-    return REQUEST_FAULTS.map((fault) =>
-      best > -Infinity ? Math.exp(itemAt(logs, fault) - best) : Number(fault === before),
-    );
+      fits[fault] = prior[fault] === 0 ? 0 : (fits[fault] as number) * chanceOfStretch(first, last);
+      best = Math.max(best, fits[fault] as number);
+    }
+    if (best > 0) for (let fault = 0; fault < FAULT_KINDS; fault++) (fits[fault] as number) /= best;
+  }
+
+  return (index: number, draw: number): number => {
+    const streak = observations.streaks[index] as Streak;
+    const before = faults[index] as number;
+    setPrior(streak);
+    fits.fill(1);
+    let first = streak.seen[0] as number;
+    for (let position = 0; position < streak.seen.length; position++) {
+      const next = streak.seen[position + 1];
+      if (next !== undefined && next - first <= LONGEST_JOINT_STRETCH) continue;
+      weighStretch(index, first, streak.seen[position] as number);
+      first = next ?? first;
+    }
+    if (!fits.includes(1)) fits.fill(0).fill(1, before, before + 1);
+
+    let total = 0;
+    for (let fault = 0; fault < FAULT_KINDS; fault++) {
+      weights[fault] = (fits[fault] as number) * (prior[fault] as number);
+      total += weights[fault] as number;
+      evidence.fits.push(fits[fault] as number);
+    }
+    evidence.streaks.push(streak);
+    faults[index] = pick(weights, draw);
+    return Math.log(total / (fits[faults[index]] as number));
   };
+}
+
+/** The probability that a transient fault would have lasted past a streak's recovery. */
+function outlasting(recovery: Recovery, { recovered }: Streak): number {
+  return recovered ? survival(recovery, recovered) : 0;
 }
 
 /**
@@ -115,31 +136,38 @@ export function faultEvidence(observations: Observations, faults: Uint8Array, { 
  */
 export function drawFaultParameters(
   current: FaultParameters,
-  evidence: readonly Evidence[],
+  { streaks, fits }: Evidence,
   cleared: number,
   random: Random,
 ): FaultParameters {
-  const fitsUnder = (recovery: Recovery) =>
-    evidence.map(({ streak, fits }) => {
-      if (current.faultShares[TRANSIENT] === 0) return 0;
-      const [over, throughout] = durationChances(recovery, streak);
-      return over * itemAt(fits, NO_FAULT) + throughout * itemAt(fits, TRANSIENT);
-    });
+  /** Each streak's fit if its request began with a transient fault. */
+  function fitsUnder(recovery: Recovery): Float64Array {
+    const transientFits = new Float64Array(streaks.length);
+    for (let index = 0; index < streaks.length && current.faultShares[TRANSIENT] !== 0; index++) {
+      const streak = streaks[index] as Streak;
+      const lasted = survival(recovery, streak.failing);
+      transientFits[index] =
+        (1 - lasted) * (fits[index * FAULT_KINDS + NO_FAULT] as number) +
+        (lasted - outlasting(recovery, streak)) * (fits[index * FAULT_KINDS + TRANSIENT] as number);
+    }
+    return transientFits;
+  }
   let { faultShares, recovery } = current;
   let kept = fitsUnder(recovery);
   let score = logLikelihood(faultShares, kept);
 
-  function logLikelihood(shares: readonly number[], transientFits: readonly number[]): number {
+  function logLikelihood(shares: readonly number[], transientFits: Float64Array): number {
     const [faultless = 0, invalid = 0, persistent = 0, transient = 0] = shares;
-    let total = cleared * Math.log(faultless);
-    for (let index = 0; index < evidence.length; index++) {
-      const { fits } = evidence[index] as Evidence;
-      const permanent = invalid * (fits[INVALID] as number) + persistent * (fits[PERSISTENT] as number);
-      total += Math.log(
-        faultless * (fits[NO_FAULT] as number) + permanent + transient * (transientFits[index] as number),
+    const likelihood = new LongProduct();
+    for (let index = 0; index < transientFits.length; index++) {
+      likelihood.times(
+        faultless * (fits[index * FAULT_KINDS + NO_FAULT] as number) +
+          invalid * (fits[index * FAULT_KINDS + INVALID] as number) +
+          persistent * (fits[index * FAULT_KINDS + PERSISTENT] as number) +
+          transient * (transientFits[index] as number),
       );
     }
-    return total;
+    return cleared * Math.log(faultless) + likelihood.log;
   }
 
   function propose(proposal: readonly number[], proposed = recovery): void {
@@ -157,10 +185,7 @@ export function drawFaultParameters(
   }
   if (faultShares[TRANSIENT] === 0) return { faultShares, recovery };
 
-  const perAttempt = unitsPerAttempt(
-    recovery.scale,
-    evidence.map(({ streak }) => streak),
-  );
+  const perAttempt = unitsPerAttempt(recovery.scale, streaks);
   for (const step of STEPS) {
     const rate = recovery.rate * nudge(step);
     const { least, most } = RECOVERY_PER_ATTEMPT;

@@ -21,11 +21,13 @@ import { type Parameters, PERSISTENT } from "./parameters";
 import { type PosteriorSample, provenFaults, Sampler } from "./sampler";
 import { chanceOfTimed } from "./time-scale";
 
-/** How many posterior samples are kept for each leg. */
-const SAMPLES = 24;
+/** How many posterior samples are kept for each leg. A long record gets fewer runs, and so needs fewer. */
+const SAMPLES = { usual: 24, ofLongRecord: 12 };
 const THINNING = 2;
 const BURN_IN_SWEEPS = 12;
 const SCORED_SWEEPS = 8;
+/** The burn-in on a whole record, from the parameters of its excerpt. */
+const SETTLING_SWEEPS = 6;
 /** The gain in log likelihood that a larger model must bring: about one for each added parameter, as in AIC. */
 const STATE_PENALTY = 5;
 /** The mean durations to try for a new state, from a tenth of a second to about seven hours. */
@@ -62,17 +64,36 @@ interface WeightedModel {
   chance: number;
 }
 
-/** Fits a leg's model, adding states while they raise the penalised likelihood, and draws posterior samples from it. */
-export function fit(observations: Observations, random: Random): Fit {
+/** Chooses a leg's model, and draws posterior samples from it. */
+export function fit(whole: Observations, random: Random): Fit {
+  const { models, rival } = chooseModels(whole, random);
+  // Whatever an excerpt chose, the parameters and the states are drawn from the whole record.
+  const settled = (sampler: Sampler) => (whole.excerpt ? advanced(sampler.over(whole), SETTLING_SWEEPS) : sampler);
+  const samplers = models.map(({ candidate }) => settled(candidate.sampler));
+  const chances = models.map(({ chance }) => chance);
+  const count = whole.excerpt ? SAMPLES.ofLongRecord : SAMPLES.usual;
+  const samples = listOf(count, (index) =>
+    advanced(itemAt(samplers, pick(chances, (index + 0.5) / count)), THINNING - 1).next(),
+  );
+  if (isPersistenceConfounded(whole, itemAt(samples, 0))) return { samples, isInDoubt: () => true };
+  const rivalFaults = rival && settled(rival).next().faults;
+  return { samples, isInDoubt: (streak) => rivalFaults?.[streak] === PERSISTENT };
+}
+
+/**
+ * Adds states while they raise the penalised likelihood. `rival` is a model with persistent faults that was dropped by
+ * only a little.
+ */
+function chooseModels(whole: Observations, random: Random): { models: WeightedModel[]; rival: Sampler | null } {
+  const observations = whole.excerpt ?? whole;
+
   function burnedIn(guess: Parameters, faults: Uint8Array): Candidate {
-    const sampler = new Sampler(observations, guess, faults, random);
-    for (let sweep = 0; sweep < BURN_IN_SWEEPS; sweep++) sampler.next();
-    return scored(sampler);
+    return scored(advanced(new Sampler(observations, guess, faults, random), BURN_IN_SWEEPS));
   }
 
   function withAddedState(base: Parameters, faults: Uint8Array, stateGuess: StateGuess): Candidate {
     const filtered = new Float64Array((observations.times.length + 1) * (base.emissions.length + 1));
-    const guesses = STAYS_MS.map((stayMs) => withState(base, observations, stateGuess, stayMs));
+    const guesses = STAYS_MS.map((stayMs) => withState(base, whole, stateGuess, stayMs));
     const scores = guesses.map((guess) => new ForwardBackward(observations, guess, faults).forward(filtered));
     return burnedIn(itemAt(guesses, scores.indexOf(Math.max(...scores))), faults);
   }
@@ -121,7 +142,7 @@ export function fit(observations: Observations, random: Random): Fit {
   function withTransientFaults(without: Candidate): WeightedModel[] {
     if (observations.streaks.filter(({ recovered }) => recovered).length <= FEW_FAULTS) return only(without);
     const { parameters, faults } = without.latest;
-    const by = (scale: TimeScale) => burnedIn(withTransient(parameters, observations, scale), faults);
+    const by = (scale: TimeScale) => burnedIn(withTransient(parameters, whole, scale), faults);
     const byAttempts = by("attempts");
     const chance = chanceOfTimed(observations, byAttempts.latest);
     // Faults that clearly end with time may not improve the fit when counted in attempts.
@@ -141,7 +162,7 @@ export function fit(observations: Observations, random: Random): Fit {
   }
 
   // Every model has a down state, since failures are assumed to come in outages unless the record shows otherwise.
-  const guess = singleState(observations);
+  const guess = singleState(whole);
   const noPersistent = withAddedState(withoutPersistent(guess), provenFaults(observations), DOWN);
   // In very sparse traffic a persistent fault looks like an outage, so it is kept only if it improves the fit.
   const withPersistent = guess.faultShares[PERSISTENT]
@@ -153,19 +174,15 @@ export function fit(observations: Observations, random: Random): Fit {
   let models = only(best);
   const failures = observations.seen.filter((result) => result !== 0).length;
   if (failures > STATE_PENALTY) {
-    for (const stateGuess of [...(hasLimitsAndFaults(observations) ? [THROTTLED] : []), DEGRADED, DOWN]) {
+    for (const stateGuess of [...(hasLimitsAndFaults(whole) ? [THROTTLED] : []), DEGRADED, DOWN]) {
       best = better(best, withAddedState(best.latest.parameters, best.latest.faults, stateGuess));
     }
     models = withTransientFaults(best).flatMap(({ candidate, chance }) =>
       withErlangStays(withSeverities(candidate)).map((each) => ({ ...each, chance: chance * each.chance })),
     );
   }
-
-  const samples = samplesOf(models);
-  const likeliest = itemAt(models, 0).candidate.latest;
-  if (isPersistenceConfounded(observations, likeliest)) return { samples, isInDoubt: () => true };
-  const rival = isOpen && persistentIn(withPersistent.latest) > FEW_FAULTS ? withPersistent.latest.faults : null;
-  return { samples, isInDoubt: (streak) => rival?.[streak] === PERSISTENT };
+  const hasRival = isOpen && persistentIn(withPersistent.latest) > FEW_FAULTS;
+  return { models, rival: hasRival ? withPersistent.sampler : null };
 }
 
 function only(candidate: Candidate): WeightedModel[] {
@@ -179,13 +196,9 @@ function plausible(rivals: readonly WeightedModel[]): WeightedModel[] {
   return kept.map((each) => ({ ...each, chance: each.chance / totalOf(kept) })).sort((a, b) => b.chance - a.chance);
 }
 
-function samplesOf(models: readonly WeightedModel[]): PosteriorSample[] {
-  const chances = models.map(({ chance }) => chance);
-  return listOf(SAMPLES, (index) => {
-    const { sampler } = itemAt(models, pick(chances, (index + 0.5) / SAMPLES)).candidate;
-    for (let sweep = 1; sweep < THINNING; sweep++) sampler.next();
-    return sampler.next();
-  });
+function advanced(sampler: Sampler, sweeps: number): Sampler {
+  for (let sweep = 0; sweep < sweeps; sweep++) sampler.next();
+  return sampler;
 }
 
 function scored(sampler: Sampler): Candidate {

@@ -1,6 +1,7 @@
+import { LongProduct } from "@/lib/analysis/simulator/numbers";
 import { pick, type Random } from "@/lib/analysis/simulator/random";
 import { transitionsOf } from "./chain";
-import type { Observations } from "./observations";
+import type { Timeline } from "./observations";
 import { chancesOf, NO_FAULT, type Parameters, REQUEST_FAULTS } from "./parameters";
 
 /** Forward and backward passes over one leg's observations, under fixed parameters. These are the fit's hot loops. */
@@ -11,7 +12,7 @@ export class ForwardBackward {
   private readonly chances: Float64Array;
 
   constructor(
-    private readonly observations: Observations,
+    private readonly observations: Timeline,
     parameters: Parameters,
     /** Each streak's fault. It may change between steps. */
     private readonly faults: Uint8Array,
@@ -69,15 +70,12 @@ export class ForwardBackward {
   forward(filtered: Float64Array, onStreak?: (streak: number) => void): number {
     const { streakOf } = this.observations;
     filtered.fill(1 / this.states, 0, this.states);
-    let [logLikelihood, likelihood, nextStreak] = [0, 1, 0];
-    for (let index = 0; index < streakOf.length; index++) {
+    const likelihood = new LongProduct();
+    for (let index = 0, nextStreak = 0; index < streakOf.length; index++) {
       if (streakOf[index] === nextStreak) onStreak?.(nextStreak++);
-      likelihood *= this.step(index, filtered, index, filtered, index + 1);
-      if (likelihood > 1e-100) continue;
-      logLikelihood += Math.log(likelihood);
-      likelihood = 1;
+      likelihood.times(this.step(index, filtered, index, filtered, index + 1));
     }
-    return logLikelihood + Math.log(likelihood);
+    return likelihood.log;
   }
 
   /**

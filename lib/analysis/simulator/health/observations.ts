@@ -1,4 +1,6 @@
-import { countOne, itemAt } from "@/lib/analysis/simulator/numbers";
+import { group, range, sum } from "d3-array";
+import { countOne, getOrCreate, itemAt, listOf, normalised } from "@/lib/analysis/simulator/numbers";
+import { pick } from "@/lib/analysis/simulator/random";
 import {
   type RecordedAttempt,
   type RecordedDispatch,
@@ -26,7 +28,7 @@ export interface Streak {
 }
 
 /** What was seen of one leg, in time order. */
-export interface Observations {
+export interface Timeline {
   attempts: RecordedAttempt[];
   times: Float64Array;
   /** The gap before each observation, as a `gapIndex`. */
@@ -40,10 +42,15 @@ export interface Observations {
   /** Which of `results` are the request's own fault, and never the leg's. */
   blamesRequest: boolean[];
   streaks: Streak[];
-  /** When dispatches first failed here, or wanted this leg and were kept from it, in order. */
-  unservedTimes: Float64Array;
   /** How many dispatches tried this leg. */
   visits: number;
+}
+
+export interface Observations extends Timeline {
+  /** The part of a long record on which its model is chosen. Null for a short one. */
+  excerpt: Timeline | null;
+  /** When dispatches first failed here, or wanted this leg and were kept from it, in order. */
+  unservedTimes: Float64Array;
   /** For each of `results`, how many dispatches met it first and tried here again. */
   retried: number[];
 }
@@ -53,6 +60,7 @@ export const UNAVAILABLE: Result = { settlement: "failed", failure: { status: 50
 
 /** Only this many of the commonest kinds of failure are kept, which bounds the size of the model. */
 const MOST_RESULTS = 64;
+const EXCERPT = { visits: 20_000, stretches: 40 };
 
 interface Visit {
   dispatch: RecordedDispatch;
@@ -66,58 +74,83 @@ interface Visit {
 type Behind = ReadonlyMap<RecordedAttempt, RecordedAttempt | null>;
 
 export function observe(dispatches: readonly RecordedDispatch[], leg: Leg, behind?: Behind): Observations {
-  const visits = dispatches.flatMap((dispatch) => visitTo(leg, dispatch, behind));
+  const visits = dispatches.map((dispatch) => visitTo(leg, dispatch, behind)).filter((visit) => visit !== null);
   const results = resultsIn(visits);
-  const blamesRequest = results.map((result) => looksLikeBadRequest(result) && !isCuredByRetrying(result, visits));
-  const isEvidence = (visit: Visit, { result }: RecordedAttempt) => {
-    const index = results.indexOf(result);
-    // A bad request that then succeeded was repaired in between, which says nothing of the leg.
-    return index >= 0 && !(visit.succeeded && blamesRequest[index]);
-  };
-  const rows = visits
-    .flatMap((visit) =>
-      visit.attempts.filter((attempt) => isEvidence(visit, attempt)).map((attempt) => ({ visit, attempt })),
-    )
-    .sort((a, b) => a.attempt.atMs - b.attempt.atMs);
-
-  const streaks: Streak[] = [];
-  const positions = new Map<Visit, number>();
-  const streakOf = Int32Array.from(rows, ({ visit, attempt }, index) => {
-    if (!visit.failures.includes(attempt)) return -1;
-    const position = positions.get(visit) ?? streaks.push(streakIn(visit)) - 1;
-    positions.set(visit, position);
-    streaks[position]?.seen.push(index);
-    return position;
-  });
-
-  const times = Float64Array.from(rows, ({ attempt }) => attempt.atMs);
-  const barred = dispatches.flatMap(({ firstLeg, attempts, atMs }) =>
-    firstLeg === leg && attempts[0]?.leg !== leg ? [atMs] : [],
+  const retried = group(
+    visits.filter(({ attempts }) => attempts.length > 1),
+    ({ attempts }) => attempts[0]?.result,
   );
+  const blamesRequest = results.map((result) => looksLikeBadRequest(result) && !isCured(result, retried.get(result)));
+  const whole = timelineOf(visits, { results, blamesRequest });
+  const barred = dispatches
+    .filter(({ firstLeg, attempts }) => firstLeg === leg && attempts[0]?.leg !== leg)
+    .map(({ atMs }) => atMs);
+  const failed = whole.streaks.map(({ seen }) => itemAt(whole.times, itemAt(seen, 0)));
   return {
-    attempts: rows.map(({ attempt }) => attempt),
-    times,
-    gaps: Uint8Array.from(times, (atMs, index) => gapIndex(atMs - (times[index - 1] ?? -Infinity))),
-    seen: Uint16Array.from(rows, ({ attempt }) => results.indexOf(attempt.result)),
-    streakOf,
-    results,
-    blamesRequest,
-    streaks,
-    unservedTimes: Float64Array.from([...barred, ...streaks.map(({ seen }) => itemAt(times, itemAt(seen, 0)))]).sort(),
-    visits: visits.length,
-    retried: results.map((result) => retriedAfter(result, visits).length),
+    ...whole,
+    excerpt: visits.length > EXCERPT.visits ? timelineOf(excerptOf(visits), whole) : null,
+    unservedTimes: Float64Array.from([...barred, ...failed]).sort(),
+    retried: results.map((result) => retried.get(result)?.length ?? 0),
   };
 }
 
-function visitTo(leg: Leg, dispatch: RecordedDispatch, behind: Behind | undefined): Visit[] {
-  const attempts = dispatch.attempts
-    .filter((attempt) => attempt.leg === leg && !attempt.result.failure?.cancelled && !attempt.metDeadline)
-    .flatMap((attempt) => (behind?.has(attempt) ? (behind.get(attempt) ?? []) : attempt));
-  if (attempts.length === 0) return [];
+function timelineOf(
+  visits: readonly Visit[],
+  { results, blamesRequest }: Pick<Timeline, "results" | "blamesRequest">,
+): Timeline {
+  const rows: { visit: Visit; attempt: RecordedAttempt; result: number }[] = [];
+  for (const visit of visits) {
+    for (const attempt of visit.attempts) {
+      const result = results.indexOf(attempt.result);
+      // A bad request that then succeeded was repaired in between, which says nothing of the leg.
+      if (result >= 0 && !(visit.succeeded && blamesRequest[result])) rows.push({ visit, attempt, result });
+    }
+  }
+  rows.sort((a, b) => a.attempt.atMs - b.attempt.atMs);
+
+  const streaks: Streak[] = [];
+  const positions = new Map<Visit, number>();
+  const streakOf = rows.map(({ visit, attempt }, index) => {
+    if (!visit.failures.includes(attempt)) return -1;
+    const position = getOrCreate(positions, visit, () => streaks.push(streakIn(visit)) - 1);
+    streaks[position]?.seen.push(index);
+    return position;
+  });
+  const times = rows.map(({ attempt }) => attempt.atMs);
+  return {
+    attempts: rows.map(({ attempt }) => attempt),
+    times: new Float64Array(times),
+    gaps: new Uint8Array(times.map((atMs, index) => gapIndex(atMs - (times[index - 1] ?? -Infinity)))),
+    seen: new Uint16Array(rows.map(({ result }) => result)),
+    streakOf: new Int32Array(streakOf),
+    results,
+    blamesRequest,
+    streaks,
+    visits: visits.length,
+  };
+}
+
+/**
+ * Stretches from all over the record, by systematic sampling. Half of a stretch's chance comes from its share of the
+ * failures, so that a single incident in a long healthy record is not missed.
+ */
+function excerptOf(visits: readonly Visit[]): Visit[] {
+  const length = EXCERPT.visits / EXCERPT.stretches;
+  const stretches = range(0, visits.length, length).map((from) => visits.slice(from, from + length));
+  const failing = normalised(stretches.map((stretch) => sum(stretch, ({ failures }) => Math.sign(failures.length))));
+  const weights = failing.map((share) => share + 1 / stretches.length);
+  const chosen = new Set(listOf(EXCERPT.stretches, (step) => pick(weights, (step + 0.5) / EXCERPT.stretches)));
+  return stretches.filter((_, index) => chosen.has(index)).flat();
+}
+
+function visitTo(leg: Leg, dispatch: RecordedDispatch, behind: Behind | undefined): Visit | null {
+  const own = dispatch.attempts.filter(
+    (attempt) => attempt.leg === leg && !attempt.result.failure?.cancelled && !attempt.metDeadline,
+  );
+  const attempts = behind ? own.flatMap((each) => (behind.has(each) ? (behind.get(each) ?? []) : each)) : own;
+  if (attempts.length === 0) return null;
   const success = attempts.findIndex(({ result }) => result === SUCCESS);
-  return [
-    { dispatch, attempts, failures: success < 0 ? attempts : attempts.slice(0, success), succeeded: success >= 0 },
-  ];
+  return { dispatch, attempts, failures: success < 0 ? attempts : attempts.slice(0, success), succeeded: success >= 0 };
 }
 
 function streakIn({ dispatch, attempts, failures, succeeded }: Visit): Streak {
@@ -143,12 +176,7 @@ function looksLikeBadRequest({ failure }: Result): boolean {
   return ["request", "context"].includes(domainOf(failure));
 }
 
-function retriedAfter(result: Result, visits: readonly Visit[]): Visit[] {
-  return visits.filter(({ attempts }) => attempts.length > 1 && attempts[0]?.result === result);
-}
-
-function isCuredByRetrying(result: Result, visits: readonly Visit[]): boolean {
-  const retried = retriedAfter(result, visits);
+function isCured(result: Result, retried: readonly Visit[] = []): boolean {
   const cured = retried.filter((visit) => visit.succeeded);
   // A runtime that shortens an overflowing prompt sends another request, which is no cure for the first.
   return result.failure?.domain !== "context" && cured.length > retried.length / 2;

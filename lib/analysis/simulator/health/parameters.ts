@@ -123,7 +123,7 @@ export interface Recovery {
 
 /** The probability that a transient fault lasts to an age. */
 export function survival({ scale, rate }: Recovery, age: Age): number {
-  return Math.exp(-rate * age[scale]);
+  return Math.exp(-rate * (scale === "ms" ? age.ms : age.attempts));
 }
 
 /** Draws the age at which a fault ends, from an exponential distribution truncated to what the record allows. */
@@ -135,8 +135,8 @@ export function drawLifetime({ scale, rate }: Recovery, streak: Streak | undefin
 
 /** The mean step on a time scale from one attempt to the next. */
 export function unitsPerAttempt(scale: TimeScale, streaks: readonly Streak[]): number {
-  const ages = streaks.map(({ failing, recovered }) => recovered ?? failing);
-  return (1 + sum(ages.map((age) => age[scale]))) / (1 + sum(ages.map(({ attempts }) => attempts)));
+  const total = (of: TimeScale) => 1 + sum(streaks, ({ failing, recovered }) => (recovered ?? failing)[of]);
+  return total(scale) / total("attempts");
 }
 
 /** The age up to which the record has watched at least `count` dispatches go on failing or recover. */

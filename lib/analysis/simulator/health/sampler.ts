@@ -1,9 +1,9 @@
-import { itemAt, listOf, normalised } from "@/lib/analysis/simulator/numbers";
-import { normal, pick, type Random } from "@/lib/analysis/simulator/random";
+import { itemAt, listOf } from "@/lib/analysis/simulator/numbers";
+import { normal, type Random } from "@/lib/analysis/simulator/random";
 import { expectedMoves, GAP_COUNT, type Rates } from "./chain";
-import { drawFaultParameters, type Evidence, faultEvidence, priorOf } from "./fault-sampling";
+import { drawFaultParameters, type Evidence, faultDrawer } from "./fault-sampling";
 import { ForwardBackward } from "./forward-backward";
-import type { Observations } from "./observations";
+import type { Timeline } from "./observations";
 import {
   drawEmissions,
   drawRates,
@@ -30,7 +30,7 @@ export interface PosteriorSample {
 }
 
 /** The sampler's starting point, in which only the requests that were rejected as invalid have a fault. */
-export function provenFaults({ streaks, seen, blamesRequest }: Observations): Uint8Array {
+export function provenFaults({ streaks, seen, blamesRequest }: Timeline): Uint8Array {
   const isBlamed = (index: number) => blamesRequest[itemAt(seen, index)];
   return Uint8Array.from(streaks, (streak) => (streak.seen.some(isBlamed) ? INVALID : NO_FAULT));
 }
@@ -39,22 +39,25 @@ export function provenFaults({ streaks, seen, blamesRequest }: Observations): Ui
  * A Gibbs sampler over request faults, hidden states and parameters. After burn-in it yields samples of the posterior.
  */
 export class Sampler {
-  private parameters: Parameters;
   private readonly faults: Uint8Array;
   private filtered: Float64Array;
   private backwards: Float64Array;
 
   constructor(
-    private readonly observations: Observations,
+    private readonly observations: Timeline,
     private readonly guess: Parameters,
     faults: Uint8Array,
     private readonly random: Random,
+    private parameters = guess,
   ) {
-    this.parameters = guess;
     this.faults = faults.slice();
     this.filtered = new Float64Array((observations.times.length + 1) * guess.emissions.length);
     this.backwards = new Float64Array(this.filtered.length);
-    new ForwardBackward(observations, guess, this.faults).forward(this.filtered);
+  }
+
+  /** A sampler of the same model over another record of the leg, which starts from this one's parameters. */
+  over(observations: Timeline): Sampler {
+    return new Sampler(observations, this.guess, provenFaults(observations), this.random, this.parameters);
   }
 
   next(): PosteriorSample {
@@ -68,7 +71,7 @@ export class Sampler {
     this.parameters = {
       rates: drawRates(this.guess.rates, expectedMoves(hmm.transitions, crossings, hmm.states), this.random),
       emissions: drawEmissions(this.guess, counts, this.random),
-      ...drawFaultParameters(parameters, evidence, this.observations.visits - evidence.length, this.random),
+      ...drawFaultParameters(parameters, evidence, this.observations.visits - evidence.streaks.length, this.random),
       ...refitFaults(this.guess, parameters, counts),
     };
     const score = logLikelihood + logWeight;
@@ -79,24 +82,16 @@ export class Sampler {
   private drawFaults(hmm: ForwardBackward) {
     const { observations, parameters, faults, filtered, backwards } = this;
     const shares = parameters.faultShares;
-    if (shares[NO_FAULT] === 1) return { logLikelihood: hmm.forward(filtered), logWeight: 0, evidence: [] };
+    const evidence: Evidence = { streaks: [], fits: [] };
+    if (shares[NO_FAULT] === 1) return { logLikelihood: hmm.forward(filtered), logWeight: 0, evidence };
     hmm.backward(backwards);
-    const evidenceOn = faultEvidence(observations, faults, { hmm, filtered, backwards });
-    const evidence: Evidence[] = [];
+    const drawFault = faultDrawer(observations, parameters, { hmm, faults, filtered, backwards }, evidence);
     let logWeight = 0;
-
     const logLikelihood = hmm.forward(filtered, (index) => {
-      const streak = itemAt(observations.streaks, index);
-      if (streak.recovered && shares[TRANSIENT] === 0) return;
-      const prior = priorOf(parameters, streak);
-      const fits = evidenceOn(index, prior);
-      const chances = normalised(fits.map((fit, fault) => fit * itemAt(prior, fault)));
-      const fault = pick(chances, this.random());
-      faults[index] = fault;
-      logWeight += Math.log(itemAt(prior, fault) / itemAt(chances, fault));
-      evidence.push({ streak, fits });
+      const mayHaveFault = shares[TRANSIENT] !== 0 || !observations.streaks[index]?.recovered;
+      if (mayHaveFault) logWeight += drawFault(index, this.random());
     });
-    logWeight += (observations.visits - evidence.length) * Math.log(itemAt(shares, NO_FAULT));
+    logWeight += (observations.visits - evidence.streaks.length) * Math.log(itemAt(shares, NO_FAULT));
     return { logLikelihood, logWeight, evidence };
   }
 

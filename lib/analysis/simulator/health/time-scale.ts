@@ -1,6 +1,6 @@
 import { sum } from "d3-array";
 import { itemAt, listOf, mean } from "@/lib/analysis/simulator/numbers";
-import type { Observations, Streak, TimeScale } from "./observations";
+import type { Streak, Timeline, TimeScale } from "./observations";
 import { INVALID, TRANSIENT, unitsPerAttempt } from "./parameters";
 import type { PosteriorSample } from "./sampler";
 
@@ -37,14 +37,14 @@ interface Causes {
  * retry. They differ only in whether longer waits recover more often, and in how many extra causes they need. That is
  * less than the noise in the sampler's score, so the likelihood is maximised directly here.
  */
-export function chanceOfTimed(observations: Observations, sample: PosteriorSample): number {
+export function chanceOfTimed(observations: Timeline, sample: PosteriorSample): number {
   const cases = casesIn(observations, sample);
   if (cases.streaks.length === 0) return 0.5;
   const evidenceFor = (scale: TimeScale) => logEvidence(retryStepsBy(scale, cases.streaks, observations.times), cases);
   return 1 / (1 + Math.exp(evidenceFor("attempts") - evidenceFor("ms")));
 }
 
-function casesIn({ streaks, seen }: Observations, { parameters, path, faults }: PosteriorSample): Cases {
+function casesIn({ streaks, seen }: Timeline, { parameters, path, faults }: PosteriorSample): Cases {
   const successes = listOf(parameters.emissions.length, () => 0);
   for (const [index, state] of path.entries()) if (seen[index] === 0) (successes[state] as number)++;
   const healthy = successes.indexOf(Math.max(...successes));
