@@ -1,3 +1,4 @@
+import clsx from "clsx";
 import { Fragment } from "react";
 import { useView } from "@/components/shared/filter/use-view";
 import { Term } from "@/components/shared/ledger/labels";
@@ -16,10 +17,18 @@ import type { PolicyResult } from "./requests";
 const INTERVALS =
   "Simulated figures are means over several runs. The range under one is its 90% interval; an exact replay has none.";
 
+/** For one, two and three policies: where a change has no room for a column, and goes under its figure instead. */
+const CHANGE_PLACES = [
+  { column: "max-sm:hidden", under: "sm:hidden" },
+  { column: "max-xl:hidden", under: "xl:hidden" },
+  { column: "max-2xl:hidden", under: "2xl:hidden" },
+];
+
 export function Comparison({ recorded, results }: { recorded: Figures; results: readonly PolicyResult[] }) {
   const { dispatchesHref } = useView();
   const all = [recorded, ...results.map(({ reply }) => reply.simulated)];
   const stops = STOPS.filter((stop) => all.some((figures) => figures.stops[stop]));
+  const changePlace = CHANGE_PLACES[results.length - 1];
   return (
     <ScrollX label="Recorded against simulated" className="border-t">
       <table className="data-table">
@@ -29,10 +38,10 @@ export function Comparison({ recorded, results }: { recorded: Figures; results: 
             <th className="text-right">Recorded</th>
             {results.map(({ name }) => (
               <Fragment key={name}>
-                <th className="text-right sm:pr-0">
+                <th className="text-right">
                   <Term meaning={INTERVALS}>Policy {name}</Term>
                 </th>
-                <th className="text-right max-sm:hidden">Change</th>
+                <th className={clsx("text-right", changePlace?.column)}>Change</th>
               </Fragment>
             ))}
           </tr>
@@ -61,8 +70,8 @@ export function Comparison({ recorded, results }: { recorded: Figures; results: 
                 </td>
                 {results.map(({ name, reply }) => (
                   <Fragment key={name}>
-                    <td className="text-right sm:pr-0">{formatCount(reply.simulated.stops[stop] ?? 0)}</td>
-                    <td className="max-sm:hidden" />
+                    <td className="text-right">{formatCount(reply.simulated.stops[stop] ?? 0)}</td>
+                    <td className={changePlace?.column} />
                   </Fragment>
                 ))}
               </tr>
@@ -84,6 +93,7 @@ function MetricRow({
   results: readonly PolicyResult[];
 }) {
   const before = metric.value(recorded);
+  const changePlace = CHANGE_PLACES[results.length - 1];
   return (
     <tr>
       <th scope="row" className="max-sm:whitespace-normal">
@@ -98,15 +108,18 @@ function MetricRow({
         const text = intervalText(interval, metric.format);
         // A change that lies within the interval is no evidence either way, so it gets no colour.
         const uncertain = interval !== null && before !== null && interval[0] <= before && before <= interval[1];
+        const delta = change && change.direction !== "flat" && (
+          <Delta change={change} better={uncertain ? null : "down"} />
+        );
         return (
           <Fragment key={name}>
-            <td className="h-10.5 text-right sm:pr-0 font-medium">
+            <td className="h-10.5 py-1 text-right font-medium">
               <MetricValue metric={metric} figures={simulated} />
-              {text && <span className="block font-normal text-2xs text-faint max-sm:whitespace-normal">{text}</span>}
+              {text && <span className="block font-normal text-2xs text-faint max-xl:whitespace-normal">{text}</span>}
+              <span className={clsx("block font-normal text-xs", changePlace?.under)}>{delta}</span>
             </td>
-            <td className="w-22 text-right text-xs max-sm:hidden">
-              {change?.direction === "flat" && <span className="text-faint">none</span>}
-              {change && change.direction !== "flat" && <Delta change={change} better={uncertain ? null : "down"} />}
+            <td className={clsx("w-20 pl-0 text-right text-xs", changePlace?.column)}>
+              {change?.direction === "flat" ? <span className="text-faint">none</span> : delta}
             </td>
           </Fragment>
         );
