@@ -10,6 +10,7 @@ import { appending, command, EXIT, fail, jsonOption, pair, printReply, wholeNumb
 import { FILTER_HEADING, filterOf, filterOptions } from "./filter";
 import { readPolicy } from "./policy";
 import { requestJson, type Server, serverOptions } from "./server";
+import { withProgress } from "./simulate-progress";
 import { searchReport, simulationReport } from "./simulate-report";
 import { percent } from "./text";
 
@@ -103,8 +104,12 @@ async function search(options: OptionValues): Promise<void> {
   if (!reply.best) process.exitCode = EXIT.fellShort;
 }
 
+/** An interrupt closes the connection, which cancels the work on the server too. */
 function post<Reply extends { dispatches: number }>(options: OptionValues, path: string, json: object) {
-  return requestJson<Reply>(options as Server, "POST", path, { json, expect: "dispatches" });
+  return withProgress(
+    options as Server,
+    requestJson<Reply>(options as Server, "POST", path, { json, expect: "dispatches" }),
+  );
 }
 
 /** The sign is required: a bare 0.02 could mean 2% or 0.02%. */

@@ -69,7 +69,8 @@ async function simulateHere(args) {
 
 async function replyTo(args, options) {
   const { code, stdout, stderr } = await simulate([...args, "--json"], options);
-  expect({ code, stderr }).toEqual({ code: 0, stderr: "" });
+  // A slow machine prints progress too.
+  expect({ code, stderr: stderr.replaceAll(/.*…\n/g, "") }).toEqual({ code: 0, stderr: "" });
   return JSON.parse(stdout);
 }
 

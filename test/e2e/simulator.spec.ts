@@ -24,6 +24,33 @@ test("policies compare side by side, and the link brings them back", async ({ pa
   await expect(verdict(page)).toHaveText(AS_RECORDED);
 });
 
+test("three policies fit side by side at 1280 px", async ({ page }) => {
+  await page.setViewportSize({ width: 1280, height: 800 });
+  for (const retries of ["6", "8"]) {
+    await page.getByRole("button", { name: "Compare" }).click();
+    await page.getByLabel("Max retries").fill(retries);
+    await expect(verdict(page)).toContainText("down from 50");
+  }
+  const table = page.getByRole("region", { name: "Recorded against simulated" });
+  await expect(table.getByRole("columnheader", { name: "Policy C" })).toBeVisible();
+  expect(await table.evaluate(({ scrollWidth, clientWidth }) => scrollWidth - clientWidth)).toBe(0);
+});
+
+test("a slow search shows its progress, and can be cancelled and tried again", async ({ page }) => {
+  await page.route("**/simulate/search?*", () => {}, { times: 1 });
+  await page.route("**/simulate/progress?*", (route) =>
+    route.fulfill({ json: { stage: "searching", done: 12, total: null } }),
+  );
+  await page.getByRole("main").getByRole("button", { name: "Search" }).click();
+  await expect(page.getByText("Tried 12 policies…")).toBeVisible();
+  const aborted = page.waitForEvent("requestfailed", (request) => request.url().includes("/simulate/search"));
+  await page.getByRole("button", { name: "Cancel" }).click();
+  await aborted;
+  await page.getByRole("alert").filter({ hasText: "It was cancelled." }).getByRole("button", { name: "Retry" }).click();
+  await expect(page.getByRole("region", { name: "The frontier" })).toBeVisible();
+  await expect(page.getByRole("button", { name: "Cancel" })).toBeHidden();
+});
+
 test("policies are tried on one reading while dispatches arrive, until it is read again", async ({ page, project }) => {
   await project.send([{ ...OUTAGES[10], id: "late" }]);
   await page.getByLabel("Max retries").fill("6");

@@ -14,6 +14,7 @@ import type { SimulateReply, Snapshot } from "@/lib/contract/schemas/simulate";
 import { type Policy, resolvePolicy } from "@/lib/core/retry";
 import { ConfigurationPanel } from "./configuration";
 import { verdictOf } from "./metrics";
+import { SlowProgress } from "./progress";
 import { RateLimitsPanel } from "./rate-limits";
 import {
   newSnapshotName,
@@ -48,6 +49,7 @@ function SnapshotSimulator({ onReadAgain }: { onReadAgain: () => void }) {
           detail="The first run on a range learns each leg's health. Later ones reuse it."
           className="h-[60dvh]"
         />
+        <SlowProgress />
       </div>
     );
   }
@@ -129,6 +131,7 @@ function Workbench({ record, onReadAgain }: { record: SimulateReply; onReadAgain
         />
       </section>
       <div className="mx-auto grid w-full max-w-320 grid-cols-1 content-start gap-4 p-4 lg:p-5">
+        {[...requests, search.request].some(({ isLoading }) => isLoading) && <SlowProgress />}
         <PolicyProblem problem={problem} />
         <SnapshotNotice snapshots={replies.map((reply) => reply?.snapshot)} onReadAgain={onReadAgain} />
         <Loaded request={shown} what="the simulation" height="h-[70dvh]">

@@ -59,9 +59,17 @@ export function postJson<Reply>(url: string, body: unknown): Promise<Reply> {
   return requestJson(url, withJson("POST", body));
 }
 
+let asking = new AbortController();
+
+/** Gives up every `askJson` that is under way, which stops its work on the server. */
+export function cancelAsking(): void {
+  asking.abort(new ApiError("It was cancelled.", null));
+  asking = new AbortController();
+}
+
 /** Sends a POST that only reads, such as a simulation. */
 export function askJson<Reply>(url: string, body: unknown): Promise<Reply> {
-  return replyOf(fetchRead(url, withJson("POST", body)));
+  return replyOf(fetchRead(url, { ...withJson("POST", body), signal: asking.signal }));
 }
 
 /** Sends a dry run, which changes nothing. */
@@ -93,7 +101,8 @@ async function fetchOrLogIn(url: string, init: RequestInit): Promise<Response> {
 }
 
 async function replyOf<Reply>(fetching: Promise<Response>): Promise<Reply> {
-  const response = await fetching.catch(() => {
+  const response = await fetching.catch((error) => {
+    if (error instanceof ApiError) throw error;
     throw new ApiError("The Legwork server did not answer. Check that it is still running.", null);
   });
   const body: unknown = await response.json().catch(() => null);

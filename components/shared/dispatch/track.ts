@@ -5,10 +5,7 @@ import { legKey } from "@/lib/core/ledger/leg";
 import type { Leg } from "@/lib/core/ledger/words";
 
 /** What the timeline needs of an attempt, whether it was recorded or simulated. */
-export type TrackAttempt = Omit<WhatIfAttempt, "evidence" | "cost_usd"> & {
-  evidence?: EvidenceKind;
-  paced_ms?: number | null;
-};
+export type TrackAttempt = Omit<WhatIfAttempt, "evidence" | "cost_usd"> & { evidence?: EvidenceKind };
 
 /** A point on the axis. */
 export interface Moment {

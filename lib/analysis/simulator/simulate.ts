@@ -96,7 +96,7 @@ export function whatIf(
   };
 }
 
-function attemptOf({ evidence, reason, leg, offsetMs, answer, delayMs }: Step, ordinal: number): WhatIfAttempt {
+function attemptOf({ evidence, reason, leg, offsetMs, heldMs, answer, delayMs }: Step, ordinal: number): WhatIfAttempt {
   const { settlement, failure } = answer.result;
   return {
     ordinal,
@@ -106,6 +106,7 @@ function attemptOf({ evidence, reason, leg, offsetMs, answer, delayMs }: Step, o
     offset_ms: offsetMs,
     latency_ms: answer.latencyMs,
     delay_ms: delayMs,
+    paced_ms: heldMs > 0 ? heldMs : null,
     retry_after_ms: answer.retryAfterMs,
     settlement,
     domain: failure && domainOf(failure),

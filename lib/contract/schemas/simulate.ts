@@ -267,6 +267,9 @@ const attempt = z
     offset_ms: ms.describe("From the dispatch's start. After an unknown latency or wait, the earliest possible."),
     latency_ms: ms.nullable(),
     delay_ms: ms.nullable().describe("The wait that follows this attempt."),
+    paced_ms: ms
+      .nullable()
+      .describe("How long a pace held it back. After the first attempt, that is part of the wait."),
     retry_after_ms: ms.nullable(),
     settlement,
     domain: domain.nullable(),
@@ -291,3 +294,12 @@ export const whatIfReplySchema = z
   })
   .meta({ id: "WhatIfReply" });
 export type WhatIfReply = z.infer<typeof whatIfReplySchema>;
+
+export const progressSchema = z
+  .object({
+    stage: z.enum(["idle", "reading", "fitting", "replaying", "searching"]),
+    done: whole.nullable().describe("The dispatches read, or the policies tried."),
+    total: whole.nullable().describe("About how many dispatches there are to read."),
+  })
+  .meta({ id: "SimulatorProgress" });
+export type Progress = z.infer<typeof progressSchema>;

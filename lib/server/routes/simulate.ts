@@ -1,5 +1,6 @@
 import { searchReplySchema, searchRequestSchema } from "@/lib/contract/schemas/search";
 import {
+  progressSchema,
   simulateReplySchema,
   simulateRequestSchema,
   whatIfReplySchema,
@@ -38,6 +39,16 @@ export const simulateWhatIf = route({
   reply: whatIfReplySchema,
   errors: { 404: "The project has no such dispatch." },
   handle: (call) => simulateDispatch(callerOf(call), call.body),
+});
+
+export const getSimulatorProgress = route({
+  method: "GET",
+  path: "/api/v1/simulate/progress",
+  access: "read",
+  summary: "How far this server has got with the project's current simulation or search",
+  description: "Closing a simulation's connection cancels it.",
+  reply: progressSchema,
+  handle: async ({ context, project }) => context.simulator.progressOf(project),
 });
 
 function callerOf({ context, db, project, request }: Call) {

@@ -29,6 +29,8 @@ export interface Extent {
   key: string;
   /** Null if the filter selects nothing. */
   rows: SQL | null;
+  /** About how many rows those are. */
+  size: number;
   selected: SQL;
   sample: Sample | null;
   pricing: Pricing;
@@ -45,7 +47,7 @@ export function extentOf(db: Database, scope: Scope, limit: Size, neededId?: str
       .from(dispatches)
       .where(selectedDispatches(scope));
     if (chosen?.first == null || chosen.last === null)
-      return { key: "", rows: null, selected, sample: null, pricing: { prices: [] } };
+      return { key: "", rows: null, size: 0, selected, sample: null, pricing: { prices: [] } };
 
     const [fromMs, toMs] = [Math.max(0, chosen.first - MARGIN_MS), chosen.last + MARGIN_MS];
     const around = and(eq(dispatches.projectId, projectId), between(dispatches.startedAt, fromMs, toMs));
@@ -67,6 +69,7 @@ export function extentOf(db: Database, scope: Scope, limit: Size, neededId?: str
     return {
       key: createHash("sha256").update(identity).digest("hex"),
       rows: and(around, share < 1 || othersShare < 1 ? sampled : undefined) ?? null,
+      size: Math.round(chosen.dispatches * share + others.dispatches * othersShare),
       selected,
       sample: share < 1 ? { total: chosen.dispatches, limit: Math.round((chosen.dispatches * share) / AIM) } : null,
       pricing,

@@ -1,11 +1,12 @@
 import { type ChildProcess, fork } from "node:child_process";
 import { LegworkError } from "@/lib/base/errors";
+import type { Progress } from "@/lib/contract/schemas/simulate";
 import { childScript } from "@/lib/server/process/child-script";
 import type { Workbench } from "./workbench";
 
 type Task = keyof Workbench;
 export type Order = { task: Task; input: unknown };
-export type Response = { output: unknown } | { failure: string };
+export type Response = { output: unknown } | { failure: string } | { progress: Progress };
 
 export type Ask = <Name extends Task>(
   task: Name,
@@ -23,6 +24,7 @@ const HEAP_MB = 768;
 export class SimulatorProcess {
   /** The projects whose latest request it served. */
   readonly projects = new Set<string>();
+  onProgress: (progress: Progress) => void = () => {};
   private child: ChildProcess | null = null;
   private stopping: NodeJS.Timeout | undefined;
 
@@ -40,7 +42,7 @@ export class SimulatorProcess {
     signal?.addEventListener("abort", onAbort);
     try {
       return await work(((task, input) => {
-        return signal?.aborted ? Promise.reject(givenUp()) : ask(child, { task, input });
+        return signal?.aborted ? Promise.reject(givenUp()) : ask(child, { task, input }, this.onProgress);
       }) as Ask);
     } catch (error) {
       throw signal?.aborted ? givenUp() : error;
@@ -83,7 +85,7 @@ export class SimulatorProcess {
   }
 }
 
-function ask(child: ChildProcess, order: Order): Promise<unknown> {
+function ask(child: ChildProcess, order: Order, onProgress: (progress: Progress) => void): Promise<unknown> {
   return new Promise((resolve, reject) => {
     function settle(outcome: () => void): void {
       clearTimeout(timer);
@@ -91,7 +93,8 @@ function ask(child: ChildProcess, order: Order): Promise<unknown> {
       outcome();
     }
     function onResponse(response: Response): void {
-      settle(() => ("failure" in response ? reject(new Error(response.failure)) : resolve(response.output)));
+      if ("progress" in response) onProgress(response.progress);
+      else settle(() => ("failure" in response ? reject(new Error(response.failure)) : resolve(response.output)));
     }
     function onLoss(): void {
       const detail =

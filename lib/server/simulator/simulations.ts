@@ -3,13 +3,7 @@ import { checkedPolicy } from "@/lib/analysis/simulator/policies";
 import { LegworkError } from "@/lib/base/errors";
 import { DAY_MS } from "@/lib/base/units";
 import type { SearchReply, SearchRequest } from "@/lib/contract/schemas/search";
-import type {
-  SimulateReply,
-  SimulateRequest,
-  Snapshot,
-  WhatIfReply,
-  WhatIfRequest,
-} from "@/lib/contract/schemas/simulate";
+import type { SimulateReply, SimulateRequest, WhatIfReply, WhatIfRequest } from "@/lib/contract/schemas/simulate";
 import { shown } from "@/lib/contract/schemas/validate";
 import type { Database } from "@/lib/server/db/database";
 import { dispatches } from "@/lib/server/db/schema";
@@ -30,15 +24,13 @@ export interface Asker {
   limit?: Size;
 }
 
-type Work<Reply> = (ask: Ask, key: string) => Promise<Reply>;
-
 export async function simulatePolicy(
   caller: Asker,
   { filter = {}, policy, seed, snapshot, rate_limits }: SimulateRequest,
 ): Promise<SimulateReply> {
   checkedPolicy(policy);
   const scope = await scopeOf(caller.db, caller.project, parseFilter(filter));
-  return onSnapshot(caller, scope, snapshot, (ask, key) => ask("simulate", { key, policy, seed, rate_limits }));
+  return onWindow(caller, { scope, snapshot }, (ask, key) => ask("simulate", { key, policy, seed, rate_limits }));
 }
 
 export async function searchPolicies(
@@ -46,7 +38,7 @@ export async function searchPolicies(
   { filter = {}, snapshot, ...request }: SearchRequest,
 ): Promise<SearchReply> {
   const scope = await scopeOf(caller.db, caller.project, parseFilter(filter));
-  return onSnapshot(caller, scope, snapshot, (ask, key) => ask("search", { key, ...request }));
+  return onWindow(caller, { scope, snapshot }, (ask, key) => ask("search", { key, ...request }));
 }
 
 export async function simulateDispatch(
@@ -66,54 +58,37 @@ export async function simulateDispatch(
   const isHeld = filter && (await db.$count(dispatches, and(selectedDispatches(asked), eq(dispatches.id, id)))) > 0;
   const from = Math.floor(dispatch.startedAt / DAY_MS) * DAY_MS;
   const scope = isHeld ? asked : { ...asked, filter: { ...parseFilter({}), from, to: from + DAY_MS } };
-  const reply = await onWindow(caller, scope, (ask, key) => ask("whatIf", { key, id, policy, seed, rate_limits }), id);
+  const reply = await onWindow(caller, { scope, neededId: id }, (ask, key) =>
+    ask("whatIf", { key, id, policy, seed, rate_limits }),
+  );
   if (!reply) throw missing;
   return reply;
 }
 
-/** Asks about the scope's window as it now is. */
+/**
+ * Asks about the scope's window as it now is. With a snapshot's name, it is the window as it was when that name was
+ * first used, for as long as the simulator holds that.
+ */
 function onWindow<Reply>(
   { simulator, db, project, signal, limit = REPLAY_LIMIT }: Asker,
-  scope: Scope,
-  work: Work<Reply>,
-  neededId?: string,
+  { scope, snapshot: name, neededId }: { scope: Scope; snapshot?: string; neededId?: string },
+  work: (ask: Ask, key: string) => Promise<Reply>,
 ): Promise<Reply> {
-  return simulator.inTurn(
-    project,
-    async (ask) => {
-      const extent = await extentOf(db, scope, limit, neededId);
-      await load(db, ask, extent);
-      return work(ask, extent.key);
-    },
-    signal,
-  );
-}
+  async function answer(ask: Ask): Promise<Reply> {
+    const readAt = new Date().toISOString();
+    const extent = await extentOf(db, scope, limit, neededId);
+    const id = JSON.stringify([scope, name ?? null]);
+    const earlier = simulator.snapshots.get(id);
+    const isHeld = earlier && (await ask("holds", earlier.key));
+    if (!isHeld) await load(db, ask, extent);
+    if (name === undefined) return work(ask, extent.key);
 
-/** Asks about the window as it was when this name was first used, for as long as the simulator holds that. */
-function onSnapshot<Reply extends { snapshot?: Snapshot }>(
-  caller: Asker,
-  scope: Scope,
-  name: string | undefined,
-  work: Work<Reply>,
-): Promise<Reply> {
-  if (name === undefined) return onWindow(caller, scope, work);
-  const { simulator, db, project, signal, limit = REPLAY_LIMIT } = caller;
-  return simulator.inTurn(
-    project,
-    async (ask) => {
-      const readAt = new Date().toISOString();
-      const extent = await extentOf(db, scope, limit);
-      const id = JSON.stringify([scope, name]);
-      const earlier = simulator.snapshots.get(id);
-      const isHeld = earlier && (await ask("holds", earlier.key));
-      if (!isHeld) await load(db, ask, extent);
-      const reading = isHeld ? earlier : { key: extent.key, readAt };
-      simulator.snapshots.set(id, reading);
-      const snapshot = { read_at: reading.readAt, is_current: reading.key === extent.key };
-      return { ...(await work(ask, reading.key)), snapshot };
-    },
-    signal,
-  );
+    const reading = isHeld ? earlier : { key: extent.key, readAt };
+    simulator.snapshots.set(id, reading);
+    const snapshot = { read_at: reading.readAt, is_current: reading.key === extent.key };
+    return { ...(await work(ask, reading.key)), snapshot };
+  }
+  return simulator.inTurn(project, answer, signal);
 }
 
 /** Loads and fits a window, unless the simulator still holds it. */
@@ -121,6 +96,10 @@ async function load(db: Database, ask: Ask, extent: Extent): Promise<void> {
   const { key, pricing, sample } = extent;
   if (await ask("holds", key)) return;
   await ask("startLoading");
-  for await (const page of pagesOf(db, extent)) await ask("addPage", page);
+  const pages = pagesOf(db, extent);
+  // The database reads the next page while the simulator parses this one.
+  for (let page = await pages.next(); !page.done; ) {
+    [page] = await Promise.all([pages.next(), ask("addPage", { text: page.value, total: extent.size })]);
+  }
   await ask("fit", { key, pricing, sample });
 }

@@ -1,7 +1,12 @@
 import type { Order, Response } from "./process";
 import { workbench } from "./workbench";
 
-const tasks = workbench();
+/** If the server has gone meanwhile, nobody is left to tell, and the closed channel ends this process. */
+function respond(response: Response): void {
+  process.send?.(response, undefined, undefined, () => {});
+}
+
+const tasks = workbench((stage, done = null, total = null) => respond({ progress: { stage, done, total } }));
 
 function carryOut({ task, input }: Order): Response {
   try {
@@ -11,7 +16,4 @@ function carryOut({ task, input }: Order): Response {
   }
 }
 
-process.on("message", (order: Order) => {
-  // If the server has gone meanwhile, nobody is left to tell, and the closed channel ends this process.
-  process.send?.(carryOut(order), undefined, undefined, () => {});
-});
+process.on("message", (order: Order) => respond(carryOut(order)));

@@ -1,8 +1,10 @@
 import pLimit, { type LimitFunction } from "p-limit";
 import QuickLRU from "quick-lru";
 import { LegworkError } from "@/lib/base/errors";
+import type { Progress } from "@/lib/contract/schemas/simulate";
 import { type Ask, SimulatorProcess } from "./process";
 
+const IDLE: Progress = { stage: "idle", done: null, total: null };
 const PROCESSES = 3;
 /** For one project, so that it cannot fill the queue for the others. */
 const MOST_WAITING = 32;
@@ -16,7 +18,7 @@ export class Simulator {
   private readonly processes = new Set(Array.from({ length: PROCESSES }, () => new SimulatorProcess()));
   private readonly busy = new Set<SimulatorProcess>();
   private readonly waiting: ((process: SimulatorProcess) => void)[] = [];
-  private readonly queues = new Map<string, { queued: LimitFunction; length: number }>();
+  private readonly queues = new Map<string, { queued: LimitFunction; length: number; progress: Progress }>();
   /** The windows that callers have named, by scope and name. A process may since have let one go. */
   readonly snapshots = new QuickLRU<string, { key: string; readAt: string }>({ maxSize: 256 });
 
@@ -25,8 +27,12 @@ export class Simulator {
     return [...this.processes].find(({ projects }) => projects.has(project));
   }
 
+  progressOf(project: string): Progress {
+    return this.queues.get(project)?.progress ?? IDLE;
+  }
+
   async inTurn<Result>(project: string, work: (ask: Ask) => Promise<Result>, signal?: AbortSignal): Promise<Result> {
-    const queue = this.queues.get(project) ?? { queued: pLimit(1), length: 0 };
+    const queue = this.queues.get(project) ?? { queued: pLimit(1), length: 0, progress: IDLE };
     if (queue.length >= MOST_WAITING) {
       const detail = `${MOST_WAITING} of this project's simulations are already waiting. Try again in a moment.`;
       throw new LegworkError("unavailable", detail);
@@ -38,6 +44,7 @@ export class Simulator {
         const process = await this.take(project);
         this.processOf(project)?.projects.delete(project);
         process.projects.add(project);
+        process.onProgress = (progress) => Object.assign(queue, { progress });
         return process.run(work, signal).finally(() => this.release(process));
       });
     } finally {

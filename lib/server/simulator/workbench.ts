@@ -4,7 +4,7 @@ import { search } from "@/lib/analysis/simulator/search/search";
 import { simulate, whatIf } from "@/lib/analysis/simulator/simulate";
 import { type Sample, type Window, windowOf, withLimits } from "@/lib/analysis/simulator/window";
 import type { SearchRequest } from "@/lib/contract/schemas/search";
-import type { SimulateRequest, WhatIfRequest } from "@/lib/contract/schemas/simulate";
+import type { Progress, SimulateRequest, WhatIfRequest } from "@/lib/contract/schemas/simulate";
 import { type Pricing, priceBook } from "@/lib/core/pricing/price-book";
 import type { PagedEntry } from "./pages";
 
@@ -12,7 +12,7 @@ import type { PagedEntry } from "./pages";
 const KEPT = { windows: 8, dispatches: 160_000 };
 
 /** What the simulator's process can be asked to do. It holds the fitted windows. */
-export function workbench() {
+export function workbench(report: (stage: Progress["stage"], done?: number | null, total?: number | null) => void) {
   const windows = new Map<string, Window>();
   let loading = recorder();
   let loaded = 0;
@@ -40,21 +40,26 @@ export function workbench() {
   return {
     holds: (key: string) => windows.has(key),
     startLoading,
-    addPage(text: string): void {
+    addPage({ text, total }: { text: string; total: number }): void {
       const entries: PagedEntry[] = JSON.parse(text);
       for (const entry of entries) loading.add(entry, entry.selected);
       loaded += entries.length;
+      report("reading", loaded, Math.max(loaded, total));
       makeRoom();
     },
     fit({ key, pricing, sample }: { key: string; pricing: Pricing; sample: Sample | null }): void {
+      report("fitting");
       const window = windowOf(loading.finish(), priceBook(pricing), sample);
       startLoading();
       window.model.fitBusiestLegs();
       windows.set(key, window);
     },
-    simulate: ({ key, policy, seed, rate_limits }: { key: string } & SimulateRequest) =>
-      simulate(withLimits(use(key), rate_limits), policy, seed),
-    search: ({ key, ...request }: { key: string } & SearchRequest) => search(use(key), request),
+    simulate({ key, policy, seed, rate_limits }: { key: string } & SimulateRequest) {
+      report("replaying");
+      return simulate(withLimits(use(key), rate_limits), policy, seed);
+    },
+    search: ({ key, ...request }: { key: string } & SearchRequest) =>
+      search(use(key), request, (tried) => report("searching", tried)),
     whatIf({ key, id, policy, seed, rate_limits }: { key: string } & WhatIfRequest) {
       const window = withLimits(use(key), rate_limits);
       const dispatch = window.dispatches.find((each) => each.id === id);

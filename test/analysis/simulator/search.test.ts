@@ -3,13 +3,15 @@ import { search } from "@/lib/analysis/simulator/search/search";
 import { simulate } from "@/lib/analysis/simulator/simulate";
 import { runTraffic } from "@/lib/analysis/synthetic/run";
 import { HASTY } from "../../bench/pairs";
-import { bucket, LIMITED_LEG, limitedReceipts } from "../../support/limited";
+import { arrivals, bucket, LIMITED_LEG, limitedReceipts } from "../../support/limited";
 import { MURMUR_TRACE } from "../../support/samples";
 import { SCENARIOS, SECONDARY, worldOf } from "../synthetic/scenarios";
+import { at, exhausted, healthy } from "./receipts";
 import { windowOver } from "./windows";
 
 describe("on a provider with outages", { timeout: 60_000 }, () => {
   const window = windowOver(runTraffic(worldOf(SCENARIOS.outages, { seed: 2, dispatches: 600 }), HASTY).receipts);
+  const oneRetried = windowOver([...healthy(0, 200), at(100.5, exhausted())]);
 
   it("no point of the frontier beats another, and the best is the first within the limits", () => {
     const { frontier, best, recorded } = search(window, {
@@ -37,8 +39,8 @@ describe("on a provider with outages", { timeout: 60_000 }, () => {
     ["roder", ({ max_retries }) => `[reliability]\nprovider_retry_max_attempts = ${max_retries + 1}\n`],
     ["openai-6", ({ max_retries }) => `new OpenAI({ maxRetries: ${max_retries} })`],
   ])("held to %s, it writes the policy as that runtime's settings", (runtime, textOf) => {
-    const { best } = search(window, { runtime });
-    const { policy } = simulate(window, best.policy);
+    const { best } = search(oneRetried, { runtime });
+    const { policy } = simulate(oneRetried, best.policy);
     expect(policy.preset).toBe(runtime);
     expect(best.configuration.text).toContain(textOf(policy));
   });
@@ -75,14 +77,15 @@ it("held to a client, it does not count on the recorded fallbacks", { timeout: 6
 });
 
 it("paces a little under a rate limit, whether it is learnt or stated", { timeout: 120_000 }, () => {
-  const window = windowOver(limitedReceipts(bucket(120, 2)));
+  const window = windowOver(limitedReceipts(bucket(120, 2), arrivals({ minutes: 3 })));
   const learnt = search(window, { limits: { p99_ms: 30_000 } });
   expect(learnt.rate_limits).toMatchObject([{ kind: "requests", basis: "inferred" }]);
   expect(learnt.best.failed).toBeLessThan(1);
   expect(learnt.best.label).toBe("2 retries from 0.5 s, paced at 110 requests a minute");
 
   const rate_limits = [{ ...LIMITED_LEG, kind: "requests", per_minute: 200, burst: 1 }];
-  expect(search(window, { limits: { p99_ms: 30_000 }, rate_limits }).best.policy.pace).toEqual({
+  const burst = windowOver(limitedReceipts(() => true, arrivals({ minutes: 1, trickle: 0, batch: 30 })));
+  expect(search(burst, { limits: { p99_ms: 30_000 }, rate_limits }).best.policy.pace).toEqual({
     requests_per_minute: 190,
   });
 });

@@ -110,10 +110,15 @@ onPostgres((api) => {
     expect((await api.call("POST", "simulate/dispatch", { ...request, id: "gone" })).status).toBe(404);
   });
 
-  it("searches", async () => {
+  it("searches, and tells only that project how far it has got", async () => {
     await api.ingest(receipts);
-    const { best, recorded } = await api.post("simulate/search", { runtime: "xeno", limits: { spend_increase: 0.2 } });
+    const searching = api.post("simulate/search", { runtime: "xeno", limits: { spend_increase: 0.2 } });
+    const progressOf = (asker) => asker.ok("GET", "simulate/progress");
+    await vi.waitUntil(async () => (await progressOf(api)).stage !== "idle", { interval: 1, timeout: 60_000 });
+    expect(await progressOf(api.inNewProject())).toEqual({ stage: "idle", done: null, total: null });
+    const { best, recorded } = await searching;
     expect(best.failed).toBeLessThan(recorded.failed);
+    expect((await progressOf(api)).stage).toBe("idle");
   });
 
   it("starts its process again after losing it", async () => {

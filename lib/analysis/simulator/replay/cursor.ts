@@ -18,6 +18,7 @@ export interface Step {
   reason: Reason;
   leg: Leg;
   offsetMs: number;
+  heldMs: number;
   answer: Answer;
   delayMs: number | null;
 }
@@ -38,6 +39,8 @@ export interface Cursor {
   reason: Reason;
   /** The wait before the attempt about to be sent. */
   waitMs: number | null;
+  /** The part of that for which a pace held it. */
+  heldMs: number;
   answer: Answer;
   latenciesKnown: boolean;
   /** The wait that `leg` last asked for. */
@@ -91,6 +94,7 @@ export function newCursor(dispatch: RecordedDispatch, change: Change, traced = f
     leg: NO_LEG,
     reason: "initial",
     waitMs: 0,
+    heldMs: 0,
     answer: NO_ANSWER,
     latenciesKnown: true,
     requested: null,
@@ -123,6 +127,7 @@ export function wait(cursor: Cursor, waitMs: number | null): void {
 /** Adds the time for which a pace held the next attempt to the wait before it. */
 export function hold(cursor: Cursor, heldMs: number): void {
   if (heldMs === 0) return;
+  cursor.heldMs = heldMs;
   countWait(cursor.ending, heldMs);
   cursor.nowMs += heldMs;
   if (cursor.waitMs !== null) cursor.waitMs += heldMs;
@@ -141,6 +146,7 @@ export function prepareAttempt(cursor: Cursor, { leg, reason, state }: Pick<Curs
   cursor.leg = leg;
   cursor.reason = reason;
   cursor.state = state;
+  cursor.heldMs = 0;
   cursor.phase = "hold";
 }
 

@@ -166,6 +166,7 @@ function take(cursor: Cursor, answer: Answer, evidence: EvidenceKind, reportedOf
     reason: cursor.reason,
     leg,
     offsetMs: cursor.nowMs - dispatch.atMs,
+    heldMs: cursor.heldMs,
     answer,
     delayMs: null,
   });

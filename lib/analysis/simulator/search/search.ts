@@ -37,7 +37,11 @@ const CONTENDERS = 8;
 const DEADLINE_SHARE = 0.9;
 
 /** Tries many policies on one fitted window. All get the same random draws, so that small differences are not noise. */
-export function search(learnt: Window, request: Omit<SearchRequest, "filter">): SearchReply {
+export function search(
+  learnt: Window,
+  request: Omit<SearchRequest, "filter">,
+  onTrial = (_tried: number) => {},
+): SearchReply {
   const { runtime, seed = DEFAULT_SEED } = request;
   const whole = withLimits(learnt, request.rate_limits);
   const rateLimits = rateLimitsOf(whole);
@@ -51,8 +55,10 @@ export function search(learnt: Window, request: Omit<SearchRequest, "filter">): 
   const limits = withDefaults(request.limits ?? {}, recorded);
 
   const screening = thinned(window);
-  const screened = window.dispatches.length === 0 ? [] : screen(screening, start, knobs, limits, seed);
-  const inFull = trials(window, seed, FULL_EFFORT);
+  const rough = trials(screening, seed, SCREENING, onTrial);
+  const screened =
+    window.dispatches.length === 0 ? [] : screen(rough, recordedFigures(screening), start, knobs, limits);
+  const inFull = trials(window, seed, FULL_EFFORT, (tried) => onTrial(screened.length + tried));
   const isWithin = (trial: Trial) => isWithinLimits(trial, recorded, limits, true);
 
   const finalists = spaced(frontierOf(screened), FRONTIER_POINTS).map(({ policy }) => inFull.of(policy));
@@ -85,9 +91,10 @@ function withDefaults(limits: SearchLimits, { duration_ms: { p99 } }: Figures): 
   return limits.p99_ms === undefined && p99 ? { ...limits, p99_ms: Math.ceil(P99_GROWTH * p99) } : limits;
 }
 
-function trials(window: Window, seed: number, effort: Effort) {
+function trials(window: Window, seed: number, effort: Effort, onTrial: (tried: number) => void) {
   const tried = new Map<string, Trial>();
   const run = (policy: Policy): Trial => {
+    onTrial(tried.size);
     const { simulated, caveats } = predict(window, policy, seed, effort);
     return { policy, simulated, caveats };
   };
@@ -98,9 +105,13 @@ function trials(window: Window, seed: number, effort: Effort) {
 }
 
 /** A grid over the two main settings, and then each setting in turn around the best policy so far. */
-function screen(window: Window, start: Policy, knobs: readonly Knob[], limits: SearchLimits, seed: number): Trial[] {
-  const rough = trials(window, seed, SCREENING);
-  const recorded = recordedFigures(window);
+function screen(
+  rough: ReturnType<typeof trials>,
+  recorded: Figures,
+  start: Policy,
+  knobs: readonly Knob[],
+  limits: SearchLimits,
+): Trial[] {
   const mostMs = limits.p99_ms ?? Infinity;
 
   function tryAll(policies: readonly Policy[]): void {

@@ -75,6 +75,7 @@ onEachDatabase((api) => {
   async function readEverything() {
     for (const path of READS) await get(path);
     await post("simulate", { policy: { max_retries: 0, breaker: {}, endurance: {} } });
+    await checked(200, "GET", "simulate/progress");
     await post("simulate/search", { filter: { model: "no-such-model" }, runtime: "roder" });
   }
 
