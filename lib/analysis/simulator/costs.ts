@@ -7,18 +7,23 @@ import { drawAt, mix } from "./random";
 import type { RecordedDispatch } from "./record/types";
 import { type Charge, chargeOf } from "./record/types";
 
-/** A dispatch with no token counts borrows them from one of this many similar dispatches near it in time. */
-const SIMILAR = 8;
+/**
+ * A dispatch with no token counts borrows them from one of this many similar dispatches near it in time. A session's
+ * prompts grow, so only the nearest are alike there.
+ */
+const SIMILAR = { inSession: 8, elsewhere: 128 };
 /** A group of similar dispatches needs this many members, or the next wider group is used. */
 const LEAST_PEERS = 4;
 /** The cached share of a prompt is estimated from at most this many earlier dispatches. */
 const RECENT = 256;
 
 const ANY = "any";
+const SESSION = "\nsession";
 
 interface Peers {
   dispatches: RecordedDispatch[];
   times: Float64Array;
+  similar: number;
 }
 
 /** Token sizes and prices for modelled successes. */
@@ -36,7 +41,9 @@ export class Costs {
       for (const kind of kindsOf(dispatch)) getOrCreate(kinds, kind, () => []).push(dispatch);
     }
     for (const [kind, sized] of kinds) {
-      this.peers.set(kind, { dispatches: sized, times: Float64Array.from(sized, ({ startedAt }) => startedAt) });
+      const times = Float64Array.from(sized, ({ startedAt }) => startedAt);
+      const similar = kind.startsWith(SESSION) ? SIMILAR.inSession : SIMILAR.elsewhere;
+      this.peers.set(kind, { dispatches: sized, times, similar });
     }
   }
 
@@ -47,8 +54,12 @@ export class Costs {
       this.peersLike(dispatch).find(({ times }) => times.length >= LEAST_PEERS) ?? this.peers.get(ANY);
     const peers = getOrCreate(this.peersOf, dispatch, closest);
     if (!peers) return null;
-    const count = Math.min(SIMILAR, peers.dispatches.length);
-    const first = clamp(bisectRight(peers.times, dispatch.startedAt) - SIMILAR / 2, 0, peers.dispatches.length - count);
+    const count = Math.min(peers.similar, peers.dispatches.length);
+    const first = clamp(
+      bisectRight(peers.times, dispatch.startedAt) - peers.similar / 2,
+      0,
+      peers.dispatches.length - count,
+    );
     const oneFor = ({ key }: RecordedDispatch, part: number) =>
       itemAt(peers.dispatches, first + Math.floor(drawAt(mix(runKey, key), part) * count));
     // Failures in one outage all borrow from the same few dispatches. Each run resamples those (a bootstrap), so that
@@ -110,6 +121,6 @@ function isSized({ usage, attempts }: RecordedDispatch): boolean {
 /** The groups that a dispatch belongs to, the closest first. */
 function kindsOf({ sessionId, runtime, purpose, firstLeg }: RecordedDispatch): string[] {
   const leg = `${firstLeg?.provider}\n${firstLeg?.model}`;
-  const session = sessionId === null ? [] : [`${leg}\n${sessionId}`];
+  const session = sessionId === null ? [] : [`${SESSION}${leg}\n${sessionId}`];
   return [...session, `${leg}\n${runtime}\n${purpose}`, leg, ANY];
 }

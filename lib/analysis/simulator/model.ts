@@ -41,7 +41,7 @@ export class Model {
 
   constructor(
     readonly recording: Recording,
-    readonly costs: Costs,
+    private readonly costs: Costs,
     /** The part of the traffic that the recording holds. */
     readonly share: number,
     /** Set where some limits were given. `base` is the model without them. */
@@ -83,7 +83,7 @@ export class Model {
   draw(attempt: Unrecorded, draws: RunDraws): Drawn {
     const { dispatch, leg, atMs } = attempt;
     const health = this.healthOf(leg);
-    const sized = this.costs.sizedLike(dispatch, draws.key);
+    const sized = this.sizedLike(dispatch, leg, draws);
     const leaving = health && dispatch.firstLeg && dispatch.firstLeg !== leg ? this.healthOf(dispatch.firstLeg) : null;
     const query = queryOf(attempt, draws, sized, leaving);
 
@@ -92,7 +92,7 @@ export class Model {
     else if (!health?.hasTrafficNear(atMs)) notes |= NOTE.no_traffic;
 
     let faultless = health ? health.answer(query) : this.answerWithoutTraffic(dispatch, query);
-    if (notes & UNSUPPORTED) faultless = this.assumedAnswer(faultless, attempt, query);
+    if (notes & UNSUPPORTED) faultless = this.assumedAnswer(faultless, attempt, query, notes);
     // The runs already vary across a coverage gap, so it needs no best and worst case.
     else if (health?.isInCoverageGap(query)) notes |= NOTE.coverage_gap;
     const diagnosis = this.faults.diagnose(leg, query);
@@ -100,9 +100,14 @@ export class Model {
     return { answer: this.priced(answer, leg, sized), notes: notes | diagnosis.notes };
   }
 
+  /** The dispatch whose token sizes stand for this one's. Those that a limit on tokens refuses are larger than most. */
+  sizedLike(dispatch: RecordedDispatch, leg: Leg, draws: RunDraws): RecordedDispatch | null {
+    return this.limits.get(leg)?.record.sizedLike.get(dispatch) ?? this.costs.sizedLike(dispatch, draws.key);
+  }
+
   /** The latency and cost that an attempt would have if it succeeded. */
   success(attempt: Unrecorded, draws: RunDraws): Answer {
-    const sized = this.costs.sizedLike(attempt.dispatch, draws.key);
+    const sized = this.sizedLike(attempt.dispatch, attempt.leg, draws);
     return this.priced(this.plainSuccess(attempt, queryOf(attempt, draws, sized, null)), attempt.leg, sized);
   }
 
@@ -116,10 +121,12 @@ export class Model {
     return answer.result === SUCCESS ? { ...answer, cost: null, costIsWhole: false, estimatedCost: null } : answer;
   }
 
-  private assumedAnswer(likely: Answer, attempt: Unrecorded, query: AttemptQuery): Answer {
+  private assumedAnswer(likely: Answer, attempt: Unrecorded, query: AttemptQuery, notes: Notes): Answer {
     const { assume } = query.draws;
     if (assume === "best" && likely.result !== SUCCESS) return this.plainSuccess(attempt, query);
-    if (assume !== "worst" || likely.result !== SUCCESS) return likely;
+    // The worst case of a limit that is not understood is a much smaller one, which has already admitted this attempt.
+    const isOnlyLimit = (notes & UNSUPPORTED) === NOTE.unexplained_limit;
+    if (assume !== "worst" || likely.result !== SUCCESS || isOnlyLimit) return likely;
     const own = attempt.dispatch.attempts.findLast(({ result }) => result.failure && !result.failure.cancelled);
     return own ?? { ...likely, result: UNAVAILABLE, cost: 0, costIsWhole: true, estimatedCost: null };
   }

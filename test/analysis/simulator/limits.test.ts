@@ -79,6 +79,34 @@ it.each([
   expect(rateLimitsOf(recordOf(behind(limiter)))).toMatchObject([limit]);
 });
 
+describe("under a steady load", () => {
+  const steady = (name, seed) => limitedWorld(name, TRAFFIC.waves, { seed, dispatches: 2000 }).world;
+
+  it("a limit is found among outages that have its status", () => {
+    const [limit] = rateLimitsOf(recordOf(steady("gateway-and-outages", 3)));
+    expect(limit).toMatchObject({ algorithm: "bucket", reproduced: true });
+    // About 550 more attempts failed in the outages.
+    expect(limit.refused).toBeLessThan(300);
+  });
+
+  it("a limit that unrecorded traffic shares is noticed", () => {
+    expect(rateLimitsOf(recordOf(steady("unrecorded-traffic", 1)))).toMatchObject([{ kind: "requests" }]);
+  });
+
+  it("a short queue is found among replies of many lengths", () => {
+    const world = behind(bucket({ perSecond: 8, burst: 6, delays: true }));
+    const [{ limits }] = recordOf(world).model.limits.values();
+    expect(limits[0].rules[0].queuesPast).toBeLessThan(2);
+  });
+});
+
+it("prices the dispatches that a limit on tokens always refused as the larger ones that they are", () => {
+  const world = behind(bucket({ perSecond: 9000, burst: 60_000, inTokens: true, retryAfter: inSeconds }));
+  const unlimited = withLimits(recordOf(world), [{ ...PRIMARY, kind: "tokens", per_minute: 1e9, burst: 1e9 }]);
+  const { spend_usd: trueUsd } = runTraffic(behind(undefined), HASTY).truth;
+  expect(Math.abs(simulate(unlimited, HASTY).simulated.spend_usd / trueUsd - 1)).toBeLessThan(0.04);
+});
+
 it("counts the load of dispatches outside the filter, which keep their own policy", () => {
   const world = batches("outside-the-filter");
   const isSelected = ({ runtime }) => runtime !== "outside";
@@ -122,7 +150,9 @@ describe("on a leg that never refused", () => {
   it("a pace holds attempts back, and the deadline counts that time", () => {
     const together = [0, 1, 2, 3].map((n) => at(0, [ok()], { id: `d${n}` }));
     const paced = { ...PLAIN, pace: { requests_per_minute: 60 }, deadline_ms: 2800 };
-    const { simulated } = simulate(windowOver([...together, ...healthy(10, 400)]), paced);
+    const window = windowOver([...together, ...healthy(10, 400)]);
+    const { simulated } = simulate(window, paced);
+    expect(whatIf(window, window.dispatches[2], paced).attempts).toMatchObject([{ offset_ms: 2000, paced_ms: 2000 }]);
     expect(simulated.stops).toEqual({ deadline: 1 });
     expect(simulated.waiting_ms).toBeCloseTo(3000, -3);
   });
@@ -147,6 +177,7 @@ it("a sample's intervals hold each figure of the whole window about nine times i
     attempts,
     mean_duration: duration_ms.mean,
     p95_duration: duration_ms.p95,
+    p99_duration: duration_ms.p99,
     waiting: waiting_ms,
     spend: Number(spend_usd),
   };
@@ -159,6 +190,7 @@ it("a sample's intervals hold each figure of the whole window about nine times i
       .map((reply) => reply[`${figure}_interval`])
       .filter(([low, high]) => low <= truth && truth <= high);
     expect(held.length, figure).toBeGreaterThanOrEqual(82);
-    expect(held.length, figure).toBeLessThan(100);
+    // The sample has four dispatches past its p99, so that interval can only be cautious.
+    if (figure !== "p99_duration") expect(held.length, figure).toBeLessThan(100);
   }
 });

@@ -3,10 +3,11 @@ import { maximise } from "@/lib/analysis/simulator/health/time-scale";
 import { clamp, itemAt, listOf, median } from "@/lib/analysis/simulator/numbers";
 import { SECOND_MS } from "@/lib/base/units";
 import type { Algorithm, Rule } from "./limiter";
-import { contradictions, onsetsIn, roomsUnder, type Trace } from "./trace";
+import { contradictions, onsetsIn, roomsUnder, type Sent, type Trace } from "./trace";
 
 const WINDOWS_MS = [1, 2, 5, 10, 15, 30, 60, 300, 3600].map((seconds) => seconds * SECOND_MS);
 const BURSTS = [1.5, 6, 25, 100, 400];
+const RATE_STEP = { fine: 1.06, coarse: 1.5 };
 const PHASES = 6;
 const AMPLE = 2 ** 40;
 
@@ -37,13 +38,16 @@ export function startingRules(trace: Trace, statedPerMs: number | null): Rule[] 
     return { ...rule, capacity: Math.max(usualCost, used ?? usualCost) };
   }
 
-  const rates = [...ratesToTry(trace), ...(statedPerMs ? [statedPerMs] : [])];
-  const buckets = (settings: Partial<Rule>) =>
-    rates.flatMap((perMs) =>
-      BURSTS.map((burst) => burst * usualCost).map((capacity) =>
-        plainRule(trace, { ...settings, capacity, periodMs: capacity / perMs }),
-      ),
+  const rates = (step: number) => [...ratesToTry(trace, step), ...(statedPerMs ? [statedPerMs] : [])];
+  const bucket = (settings: Partial<Rule>, perMs: number, capacity: number) =>
+    plainRule(trace, { ...settings, capacity, periodMs: capacity / perMs });
+  const buckets = (chargesFailures: boolean) =>
+    rates(RATE_STEP.fine).map((perMs) =>
+      bucket({ chargesFailures }, perMs, backlogAtOnsets(trace, perMs, chargesFailures)),
     );
+  // Charges for refusals hide the backlog, so these try a grid of sizes.
+  const charging = (settings: Partial<Rule>) =>
+    rates(RATE_STEP.coarse).flatMap((perMs) => BURSTS.map((burst) => bucket(settings, perMs, burst * usualCost)));
   // The longest Retry-After of a window is about its length.
   const askedMs = max(sent, ({ verdict, attempt }) => (verdict === "refused" ? attempt.retryAfterMs : null));
   const periods = [...new Set([...WINDOWS_MS, ...(askedMs ? [Math.ceil(askedMs / SECOND_MS) * SECOND_MS] : [])])];
@@ -52,16 +56,16 @@ export function startingRules(trace: Trace, statedPerMs: number | null): Rule[] 
       phases.map((phaseMs) => sized({ algorithm, periodMs, offsetMs: phaseMs % periodMs, refusalCharge })),
     );
 
-  const families = [buckets({}), windows("fixed_window", [0, ...reopenings(trace)]), windows("sliding_window", [0])];
-  if (sent.some(({ verdict }) => verdict === "failed")) families.push(buckets({ chargesFailures: false }));
+  const families = [buckets(true), windows("fixed_window", [0, ...reopenings(trace)]), windows("sliding_window", [0])];
+  if (sent.some(({ verdict }) => verdict === "failed")) families.push(buckets(false));
   if (measure === "requests") {
     const roundTripMs = median(
       sent.flatMap(({ verdict, attempt }) => (verdict === "refused" && attempt.latencyMs) || []),
     );
     families.push(
       [0, roundTripMs ?? 0].map((offsetMs) => sized({ algorithm: "slots", offsetMs })),
-      buckets({ refusalCharge: 1 }),
-      buckets({ refusalCharge: 0.5, debt: 0.5 }),
+      charging({ refusalCharge: 1 }),
+      charging({ refusalCharge: 0.5, debt: 0.5 }),
       windows("sliding_window", [0], 1),
       windows("triggered_window", [0]),
       windows("weighted_window", [0]),
@@ -70,13 +74,27 @@ export function startingRules(trace: Trace, statedPerMs: number | null): Rule[] 
   return families.flatMap((rules) => least(rules, (rule) => contradictions(rule, trace)) ?? []);
 }
 
-/** From the mean rate of admissions up to the usual rate of attempts, in steps of a half. */
-function ratesToTry({ sent, usualCost }: Trace): number[] {
+/** How much a bucket that refills at this rate had usually given out when refusals began, which is about its size. */
+function backlogAtOnsets({ sent, usualCost }: Trace, perMs: number, chargesFailures: boolean): number {
+  const backlogs: number[] = [];
+  let backlog = 0;
+  for (let index = 0; index < sent.length; index++) {
+    const { atMs, verdict, cost } = sent[index] as Sent;
+    const before = sent[Math.max(0, index - 1)] as Sent;
+    backlog = Math.max(0, backlog - perMs * (atMs - before.atMs));
+    if (verdict === "refused" && before.verdict === "admitted") backlogs.push(backlog + cost / 2);
+    if (verdict === "admitted" || (verdict === "failed" && chargesFailures)) backlog += cost;
+  }
+  return Math.max(usualCost, median(backlogs) ?? usualCost);
+}
+
+/** From the mean rate of admissions up to the usual rate of attempts, each `step` times the last. */
+function ratesToTry({ sent, usualCost }: Trace, step: number): number[] {
   const spanMs = (from: number, to: number) => Math.max(1, itemAt(sent, to).atMs - itemAt(sent, from).atMs);
   const lowest = (1 + sent.filter(({ verdict }) => verdict === "admitted").length) / spanMs(0, sent.length - 1);
   const busy = 1 / (median(listOf(sent.length - 1, (index) => spanMs(index, index + 1))) as number);
-  const steps = Math.max(2, Math.ceil(Math.log(busy / lowest) / Math.log(1.5)));
-  return listOf(steps + 1, (step) => usualCost * lowest * 1.5 ** step);
+  const steps = Math.max(2, Math.ceil(Math.log(busy / lowest) / Math.log(step)));
+  return listOf(steps + 1, (index) => usualCost * lowest * step ** index);
 }
 
 /** Times at which a fixed window may have begun: where refusals ended most sharply, and where a Retry-After did. */

@@ -14,8 +14,11 @@ const TOO_MANY: Result = { settlement: "failed", failure: { status: 429, domain:
 const NEIGHBOURS = 16;
 /** In the best and the worst case, a limit is larger or smaller by this share, and this much for each unit of misfit. */
 const DOUBT = { least: 0.005, perMisfit: 0.4 };
-/** A limit that does not reproduce the record may be off by this factor. */
-const UNREPRODUCED = 3;
+/**
+ * A limit that does not reproduce the record may be off by a factor in this range. The fewer attempts it refused, the
+ * less it can be off, since a much smaller one would have refused many.
+ */
+const UNREPRODUCED = { least: 1.3, most: 3, perRefusedShare: 6 };
 
 const byTime = bisector((attempt: RecordedAttempt) => attempt.atMs);
 
@@ -26,6 +29,7 @@ function indexOf(limit: Limit, legLimits: LegLimits) {
   const others = () => [...legLimits.record.refused];
   return {
     refusals: own.length > 0 ? own : others().sort((a, b) => a.atMs - b.atMs),
+    refusedShare: own.length / sent.length,
     fastestMs: min(sent, ({ attempt }) => attempt.latencyMs) ?? null,
     costs: new Map(sent.map(({ dispatch, cost }) => [dispatch, cost])),
     positions: new Map(sent.map(({ attempt }, index) => [attempt, index])),
@@ -46,10 +50,12 @@ interface Running {
   cost: number;
 }
 
-function ruleFor({ rules, misfit, isReproduced }: Limit, { run, assume }: RunDraws): Rule {
+function ruleFor({ rules, misfit, isReproduced }: Limit, refusedShare: number, { run, assume }: RunDraws): Rule {
   const rule = itemAt(rules, run % rules.length);
   if (assume === "likely") return rule;
-  const doubt = isReproduced ? 1 + DOUBT.least + DOUBT.perMisfit * misfit : UNREPRODUCED;
+  const doubt = isReproduced
+    ? 1 + DOUBT.least + DOUBT.perMisfit * misfit
+    : Math.min(UNREPRODUCED.most, UNREPRODUCED.least + UNREPRODUCED.perRefusedShare * refusedShare);
   const capacity = rule.capacity * (assume === "best" ? doubt : 1 / doubt);
   if (rule.algorithm === "bucket") {
     const kept = Math.max(rule.usualCost, capacity);
@@ -74,7 +80,7 @@ export class Gate {
     this.notes = limits.every(({ isReproduced }) => isReproduced) ? NOTE.limited : NOTE.unexplained_limit;
     this.running = limits.map((limit) => {
       const index = getOrCreate(indexes, limit, () => indexOf(limit, legLimits));
-      const rule = ruleFor(limit, draws);
+      const rule = ruleFor(limit, index.refusedShare, draws);
       const recordedRooms = draws.assume === "likely" ? index.rooms[draws.run % limit.rules.length] : undefined;
       return { limit, index, rule, limiter: limiterOf(rule), recordedRooms, room: 0, cost: 0 };
     });
@@ -88,11 +94,6 @@ export class Gate {
       each.cost =
         measure === "requests" ? 1 : (each.index.costs.get(dispatch) ?? costIn(measure, dispatch.usage) ?? usualCost);
     }
-  }
-
-  /** The size that a limit on tokens implies for a dispatch, which may have had no answer to count them in. */
-  tokensOf(dispatch: RecordedDispatch): number | undefined {
-    return this.running.find(({ rule }) => rule.measure === "tokens")?.index.costs.get(dispatch);
   }
 
   /**
@@ -118,7 +119,11 @@ export class Gate {
 
   /** The refusal of the current attempt, or null if it fits. A provider that `fails` it anyway may do so first. */
   refusal(recorded: RecordedAttempt | undefined, key: number, fails: () => boolean): Answer | null {
-    const full = this.running.find(({ room, cost, rule }) => room < cost && (rule.chargesFailures || !fails()));
+    const isFull = ({ room, cost, rule }: Running) => room < cost && (rule.chargesFailures || !fails());
+    // At worst, a limit that is not understood also goes on refusing its recorded share, whatever the load.
+    const refusesAnyway = ({ limit, index }: Running) =>
+      this.draws.assume === "worst" && !limit.isReproduced && drawAt(key, 9) < index.refusedShare;
+    const full = this.running.find((each) => isFull(each) || refusesAnyway(each));
     if (!full) return null;
     const { refusals, fastestMs } = full.index;
     const first = clamp(

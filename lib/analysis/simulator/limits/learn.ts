@@ -1,5 +1,5 @@
-import { greatest, group, least, quantileSorted, range, sum } from "d3-array";
-import { itemAt, listOf, mean, median } from "@/lib/analysis/simulator/numbers";
+import { greatest, group, least, mean, quantileSorted, range, sum, variance } from "d3-array";
+import { itemAt, median } from "@/lib/analysis/simulator/numbers";
 import type { RecordedAttempt } from "@/lib/analysis/simulator/record/types";
 import { MINUTE_MS, SECOND_MS } from "@/lib/base/units";
 import type { RateLimit } from "@/lib/contract/schemas/simulate";
@@ -13,6 +13,7 @@ import {
   onsetsIn,
   roomsUnder,
   type Sent,
+  squaredDiscrepancy,
   type Trace,
   traceIn,
   withImputedCosts,
@@ -35,6 +36,13 @@ export interface Limit {
   retryAfterStepMs: number | null;
 }
 
+interface Signs {
+  /** Refusals follow the load. */
+  isDriven: boolean;
+  /** They do, or their status is that of a rate limit. */
+  isLikely: boolean;
+}
+
 const MEASURES: Measure[] = ["requests", "tokens", "prompt_tokens", "uncached_tokens", "output_tokens"];
 /** Families are compared on this many attempts in a row, and the best of them are refined on this many. */
 const ATTEMPTS = { compared: 5000, refined: 30_000 };
@@ -54,6 +62,9 @@ const LONG_RUN = { exact: 3, rough: 12 };
 
 /** Where the test of load is not significant, a rule must score this well before refining, and this well after. */
 const FORESIGHT = { promising: 0.35, convincing: 0.7 };
+
+/** A queue must explain this share of the latencies' variance, plus the second number over their count. */
+const QUEUE_GAIN = { least: 0.02, byChance: 12 };
 
 /** Learns the limits that a leg's attempts met. `share` is the part of the traffic that the record holds. */
 export function learnLimits(attempts: readonly Sent[], share: number): Limit[] {
@@ -116,44 +127,77 @@ function busiestPart(sent: Sent[], length: number): Sent[] {
 }
 
 function learnOne(sent: Sent[], share: number): Limit | null {
-  if (sent.length < FEWEST_ATTEMPTS || onsetsIn(sent).length < FEWEST_ONSETS) return null;
+  if (sent.length < FEWEST_ATTEMPTS) return null;
   const isDriven = followsLoad(sent);
-  // A 503 is usually an outage, and the gateways that refuse with one count requests.
-  const isPlainlyLimit = sent.some(
-    ({ verdict, attempt }) => verdict === "refused" && (attempt.result.failure?.status ?? 429) === 429,
-  );
-  const guess = bestGuesses(
-    busiestPart(sent, ATTEMPTS.compared),
-    isDriven || isPlainlyLimit ? MEASURES : ["requests"],
-    share,
-  );
+  const isLikely = isDriven || sent.some((each) => each.verdict === "refused" && hasLimitStatus(each));
+  function learntFrom(reading: Sent[], measures: readonly Measure[]): Limit | null {
+    const rules = guessedRules(reading, measures, { isDriven, isLikely }, share);
+    return rules && limitUnder(rules, sent, share);
+  }
+
+  const plain = isLikely ? learntFrom(sent, MEASURES) : null;
+  if (plain?.isReproduced) return plain;
+  // Outages with the limit's status pull a rule aside. A 503 is usually one, and gateways that refuse so count requests.
+  const brief = withoutLongRuns(sent);
+  const amongOutages = isLikely && brief === sent ? null : learntFrom(brief, ["requests"]);
+  return amongOutages?.isReproduced ? amongOutages : (plain ?? amongOutages);
+}
+
+function hasLimitStatus({ attempt }: Sent): boolean {
+  return (attempt.result.failure?.status ?? 429) === 429;
+}
+
+/** Takes each long unbroken run of refusals for an outage. It is the same list if there is none. */
+function withoutLongRuns(sent: Sent[]): Sent[] {
+  const runs: Sent[][] = [[]];
+  for (const each of sent) {
+    if (each.verdict === "refused") runs.at(-1)?.push(each);
+    else if (each.verdict === "admitted" && runs.at(-1)?.length) runs.push([]);
+  }
+  const outages = new Set(runs.filter((run) => run.length >= LONG_RUN.rough).flat());
+  return outages.size === 0 ? sent : sent.map((each) => (outages.has(each) ? { ...each, verdict: "failed" } : each));
+}
+
+/** The rules that contradict the record least, the best first. Null if there is no sign of a limit. */
+function guessedRules(
+  sent: Sent[],
+  measures: readonly Measure[],
+  { isDriven, isLikely }: Signs,
+  share: number,
+): Rule[] | null {
+  if (onsetsIn(sent).length < FEWEST_ONSETS) return null;
+  const guess = bestGuesses(busiestPart(sent, ATTEMPTS.compared), measures, share);
   // Under a steady load, an outage that recurs on a schedule looks just like a window that has filled up.
-  if (!isDriven && !isPlainlyLimit) guess.rules = guess.rules.filter(({ algorithm }) => !algorithm.endsWith("window"));
+  if (!isLikely) guess.rules = guess.rules.filter(({ algorithm }) => !algorithm.endsWith("window"));
   if (!isDriven && !guess.rules.some((rule) => foresight(rule, guess.trace) > FORESIGHT.promising)) return null;
 
   const whole = traceIn(guess.trace.measure, sent);
   if (!whole) return null;
-  let guesses = ranked(guess.rules.map((rule) => settled(rule, whole)));
-  const sized = withImputedCosts(whole, itemAt(guesses, 0).rule);
-  const likeliest = (trace: Trace) => (least(guesses, ({ rule }) => discrepancy(rule, trace)) as Scored).rule;
-  if (!isDriven && !guesses.some(({ rule }) => foresight(rule, whole) > FORESIGHT.convincing)) return null;
+  const rules = ranked(guess.rules.map((rule) => settled(rule, whole))).map(({ rule }) => rule);
+  return isDriven || rules.some((rule) => foresight(rule, whole) > FORESIGHT.convincing) ? rules : null;
+}
 
+/** Sets aside the refusals that had other causes, refines the guesses on the rest, and judges them. */
+function limitUnder(guessed: Rule[], sent: Sent[], share: number): Limit {
+  let guesses = guessed;
+  const sized = withImputedCosts(traceIn(itemAt(guesses, 0).measure, sent) as Trace, itemAt(guesses, 0));
+  const likeliest = (trace: Trace) => least(guesses, (rule) => discrepancy(rule, trace)) as Rule;
   let trace = attributed(sized, likeliest(sized));
   if (refusalsOf({ trace }).length < refusalsOf({ trace: sized }).length) {
     // The refusals that had other causes pulled the first fit aside.
-    guesses = guesses.map(({ rule }) => settled(rule, trace));
+    guesses = guesses.map((rule) => settled(rule, trace).rule);
     trace = attributed(sized, likeliest(trace));
   }
   const own = refinedPart(trace);
   const refusals = refusalsOf({ trace: own }).length;
-  const lossOf = (rule: Rule) => discrepancy(rule, own);
-  const isExact = lossOf(likeliest(own)) <= MISFIT.exact * refusals;
-  const starts = guesses.flatMap(({ rule }) => (isExact ? [rule] : [rule, ...sharedForms(rule)]));
+  const lossOf = (rule: Rule) => squaredDiscrepancy(rule, own);
+  const isExact = discrepancy(likeliest(own), own) <= MISFIT.exact * refusals;
+  const starts = guesses.flatMap((rule) => (isExact ? [rule] : [rule, ...sharedForms(rule)]));
   const runs = ranked(starts.map((rule) => (isExact ? { rule, loss: lossOf(rule) } : refined(rule, lossOf))));
   const { rule, loss } = itemAt(runs, 0);
-  const close = runs.filter((each) => each.loss <= 1.05 * loss + 1).slice(0, FINALISTS);
+  const close = runs.filter((each) => each.loss <= 1.1 * loss + 1).slice(0, FINALISTS);
 
-  const misfit = loss / Math.max(1, refusals);
+  const misfit = discrepancy(rule, own) / Math.max(1, refusals);
   const statedPerMs = statedRate(sent, rule.measure, share);
   const isStated = statedPerMs !== null && Math.abs(rule.capacity / rule.periodMs / statedPerMs - 1) < 0.05;
   const rules = close.map((each) => withQueue(each.rule, trace));
@@ -249,22 +293,29 @@ function attributed(trace: Trace, rule: Rule): Trace {
   return isExact ? strict : without(Infinity, LONG_RUN.rough);
 }
 
-/** A bucket is taken to queue requests if taking that wait off their latencies makes them vary much less. */
+/**
+ * A bucket is taken to queue requests if taking that wait off their latencies makes them vary less, beyond chance. The
+ * part of a latency that goes with the reply's length would hide that, so it is regressed out.
+ */
 function withQueue(rule: Rule, trace: Trace): Rule {
   if (rule.algorithm !== "bucket") return rule;
   const rooms = roomsUnder(contradictions, rule, trace);
+  const admitted = trace.sent.flatMap((each, index) =>
+    each.verdict === "admitted" ? [{ ...each, room: itemAt(rooms, index) }] : [],
+  );
+  const usualTokens = mean(admitted, ({ attempt }) => attempt.outputTokens);
+  const lengths = admitted.map(({ attempt: { outputTokens } }) =>
+    outputTokens === null ? 0 : outputTokens - (usualTokens as number),
+  );
   function spreadUnder(queueing: Rule): number {
-    const servedMs = trace.sent.flatMap(({ verdict, latencyMs }, index) =>
-      verdict === "admitted" ? [latencyMs - queuedMs(queueing, itemAt(rooms, index))] : [],
-    );
-    const centre = mean(servedMs);
-    return sum(servedMs, (ms) => (ms - centre) ** 2);
+    const servedMs = admitted.map(({ latencyMs, room }) => latencyMs - queuedMs(queueing, room));
+    const covariance = mean(servedMs, (ms, index) => ms * itemAt(lengths, index)) as number;
+    return Number(variance(servedMs)) - (covariance ** 2 / Number(variance(lengths)) || 0);
   }
-  const best = least(
-    listOf(10, (tenths) => ({ ...rule, queuesPast: (tenths * rule.capacity) / 10 })),
-    spreadUnder,
-  ) as Rule;
-  return spreadUnder(best) < 0.8 * spreadUnder(rule) ? best : rule;
+  const queues = range(10).map((tenths) => ({ ...rule, queuesPast: (tenths * rule.capacity) / 10 }));
+  const best = least(queues, spreadUnder) ?? rule;
+  const leastGain = QUEUE_GAIN.least + QUEUE_GAIN.byChance / admitted.length;
+  return spreadUnder(best) < (1 - leastGain) * spreadUnder(rule) ? best : rule;
 }
 
 /** Null unless the rule's own waits match the recorded Retry-After better than a constant does. */

@@ -22,6 +22,8 @@ export interface LegLimits {
     refused: Set<RecordedAttempt>;
     /** What the provider behind the limits would have shown of an attempt that they changed. Null for nothing. */
     behind: Map<RecordedAttempt, RecordedAttempt | null>;
+    /** For a dispatch that a limit on tokens always refused, one of the size that this implies. */
+    sizedLike: Map<RecordedDispatch, RecordedDispatch>;
   };
 }
 
@@ -59,7 +61,9 @@ function recordUnder(limits: readonly Limit[]): LegLimits["record"] {
     for (const attempt of refusalsOf(limit))
       behind.set(attempt, showsHealth ? { ...attempt, ...UNSEEN_SUCCESS } : null);
   }
-  return { refused: new Set(limits.flatMap(refusalsOf)), behind };
+  const sent = limits.flatMap(({ trace }) => trace.sent);
+  const sizedLike = new Map(sent.flatMap((each) => (each.sizedLike ? [[each.dispatch, each.sizedLike]] : [])));
+  return { refused: new Set(limits.flatMap(refusalsOf)), behind, sizedLike };
 }
 
 /** Puts the given limits in place of those learnt for their legs. */

@@ -1,5 +1,5 @@
-import { bisectRight, sum } from "d3-array";
-import { itemAt, listOf, mean, median } from "@/lib/analysis/simulator/numbers";
+import { bisector, bisectRight, deviation, range, sum } from "d3-array";
+import { itemAt, mean, median } from "@/lib/analysis/simulator/numbers";
 import { drawAt } from "@/lib/analysis/simulator/random";
 import { type RecordedAttempt, type RecordedDispatch, SUCCESS } from "@/lib/analysis/simulator/record/types";
 import { promptTokens, type Usage } from "@/lib/core/ledger/usage";
@@ -18,6 +18,8 @@ export interface Sent {
   cost: number;
   /** False where the dispatch has no token counts, and `cost` is a guess. */
   isSized: boolean;
+  /** The dispatch that such a guess was taken from. */
+  sizedLike: RecordedDispatch | null;
 }
 
 /** One leg's attempts in time order, with their costs in one measure. */
@@ -40,7 +42,7 @@ export function attemptsOn(leg: Leg, dispatches: readonly RecordedDispatch[]): S
       const verdict = attempt.result.settlement === "failed" ? "failed" : "admitted";
       // An attempt of unknown length holds no slot.
       const latencyMs = (verdict === "failed" ? latestMs : attempt.latencyMs) ?? latestMs ?? 0;
-      sent.push({ attempt, dispatch, atMs: attempt.atMs, verdict, latencyMs, cost: 1, isSized: true });
+      sent.push({ attempt, dispatch, atMs: attempt.atMs, verdict, latencyMs, cost: 1, isSized: true, sizedLike: null });
     }
   }
   return sent.sort((a, b) => a.atMs - b.atMs);
@@ -107,7 +109,19 @@ export function contradictions(rule: Rule, { sent, usualCost, costs }: Trace, ro
 const BATCH = 32;
 
 /** Lets a rule answer the recorded attempts by itself, and counts the admissions by which it differs from the record. */
-export function discrepancy(rule: Rule, { sent }: Trace, rooms?: Float64Array): number {
+export function discrepancy(rule: Rule, trace: Trace, rooms?: Float64Array): number {
+  return sumOverBatches(rule, trace, Math.abs, rooms);
+}
+
+/**
+ * The same with each batch's difference squared. Unrecorded traffic takes nothing from most batches and a little from
+ * a few, so least absolute differences, which follow the median, would find too little of it.
+ */
+export function squaredDiscrepancy(rule: Rule, trace: Trace): number {
+  return sumOverBatches(rule, trace, (surplus) => surplus * surplus);
+}
+
+function sumOverBatches(rule: Rule, { sent }: Trace, lossOf: (surplus: number) => number, rooms?: Float64Array) {
   const limiter = limiterOf(rule);
   let [total, surplus] = [0, 0];
   for (let index = 0; index < sent.length; index++) {
@@ -118,11 +132,11 @@ export function discrepancy(rule: Rule, { sent }: Trace, rooms?: Float64Array): 
       surplus += Number(offer(limiter, rule, room, cost, latencyMs)) - Number(verdict === "admitted");
     } else if (rule.chargesFailures) offer(limiter, rule, room, cost, attempt.latencyMs ?? 0);
     if (index % BATCH === BATCH - 1) {
-      total += Math.abs(surplus);
+      total += lossOf(surplus);
       surplus = 0;
     }
   }
-  return total + Math.abs(surplus);
+  return total + lossOf(surplus);
 }
 
 export function roomsUnder(pass: typeof discrepancy, rule: Rule, trace: Trace): Float64Array {
@@ -130,6 +144,8 @@ export function roomsUnder(pass: typeof discrepancy, rule: Rule, trace: Trace): 
   pass(rule, trace, rooms);
   return rooms;
 }
+
+const byCost = bisector(({ cost }: Sent) => cost);
 
 /**
  * Gives a cost to each dispatch that never got its tokens counted. All that is known is that it did not fit the room
@@ -143,15 +159,20 @@ export function withImputedCosts(trace: Trace, rule: Rule): Trace {
     if (!isSized && verdict === "refused")
       bounds.set(dispatch, Math.max(bounds.get(dispatch) ?? 0, itemAt(rooms, index)));
   }
-  const pool = [...trace.costs];
-  const imputed = new Map<RecordedDispatch, number>();
+  const pool = trace.sent.filter(({ verdict, isSized }) => verdict === "admitted" && isSized);
+  pool.sort((a, b) => a.cost - b.cost);
+  const donors = new Map<RecordedDispatch, Sent>();
   for (const [dispatch, bound] of [...bounds].sort((a, b) => b[1] - a[1])) {
-    const first = Math.min(bisectRight(pool, bound), pool.length - 1);
+    const first = Math.min(byCost.right(pool, bound), pool.length - 1);
     const index = first + Math.floor(drawAt(dispatch.key, -9) * (pool.length - first));
-    imputed.set(dispatch, itemAt(pool, index));
+    donors.set(dispatch, itemAt(pool, index));
     pool.splice(index, 0, itemAt(pool, index));
   }
-  return { ...trace, sent: trace.sent.map((each) => ({ ...each, cost: imputed.get(each.dispatch) ?? each.cost })) };
+  const sent = trace.sent.map((each) => {
+    const donor = donors.get(each.dispatch);
+    return donor ? { ...each, cost: donor.cost, sizedLike: donor.dispatch } : each;
+  });
+  return { ...trace, sent };
 }
 
 /** The indices of the refusals that directly follow an admission. */
@@ -162,34 +183,53 @@ export function onsetsIn(sent: readonly Sent[]): number[] {
 }
 
 const LOOKBACKS = [1, 3, 10, 30, 100];
-const FEWEST_REFUSALS = 12;
-/** On a load scale from 0 to 1, this is arrivals about 6% quicker. Less can be significant in very regular traffic. */
-const LEAST_EFFECT = 0.015;
+const FEWEST_ONSETS = 12;
+/** On a load scale from 0 to 1, this is arrivals about 4% quicker. Less can be significant in very regular traffic. */
+const LEAST_EFFECT = 0.01;
 const BLOCKS = 60;
-/** A t statistic with 59 degrees of freedom is over this by chance about once in 10,000 times. */
-const SIGNIFICANT = 4;
+const SHIFTS = 200;
+/** In standard deviations. One of the lookbacks is over either by chance about once in 1,000 records. */
+const SIGNIFICANT = { overBlocks: 4, overShifts: 3.5 };
 
 /**
  * Tests whether refusals begin when dispatches have been arriving quickly. Retries are left out, and so is any
- * dispatch that comes just after a failure, since failures cause load too. Errors are clustered by blocks of time.
+ * dispatch that comes just after a failure, since failures cause load too.
  */
 export function followsLoad(sent: readonly Sent[]): boolean {
   const firsts = sent.filter(({ attempt, dispatch }) => attempt === dispatch.attempts[0]);
   return LOOKBACKS.some((lookback) => {
-    const cases = firsts.flatMap(({ atMs, verdict }, index) => {
-      const earlier = firsts[index - lookback];
-      if (!earlier || verdict === "failed" || firsts[index - 1]?.verdict !== "admitted") return [];
-      return [{ spanMs: atMs - earlier.atMs, refused: Number(verdict === "refused") }];
-    });
-    const usualMs = median(cases.map(({ spanMs }) => spanMs));
-    if (!usualMs || cases.length < BLOCKS || sum(cases, ({ refused }) => refused) < FEWEST_REFUSALS) return false;
-    const loads = cases.map(({ spanMs }) => usualMs / (usualMs + spanMs));
-    const [usualLoad, share] = [mean(loads), mean(cases.map(({ refused }) => refused))];
-    const products = cases.map(({ refused }, index) => (refused - share) * (itemAt(loads, index) - usualLoad));
-    if (sum(products) < LEAST_EFFECT * share * cases.length) return false;
-    const edge = (block: number) => Math.floor((block * cases.length) / BLOCKS);
-    const blocks = listOf(BLOCKS, (block) => sum(products.slice(edge(block), edge(block + 1))));
-    const centre = mean(blocks);
-    return centre > SIGNIFICANT * Math.sqrt(sum(blocks, (each) => (each - centre) ** 2) / (BLOCKS - 1) / BLOCKS);
+    const cases = range(lookback, firsts.length).filter(
+      (index) => firsts[index]?.verdict !== "failed" && firsts[index - 1]?.verdict === "admitted",
+    );
+    const refused = cases.map((index) => Number(firsts[index]?.verdict === "refused"));
+    if (cases.length < BLOCKS || sum(refused) < FEWEST_ONSETS) return false;
+    const spansMs = cases.map((index) => itemAt(firsts, index).atMs - itemAt(firsts, index - lookback).atMs);
+    const usualMs = median(spansMs);
+    if (!usualMs) return false;
+    const loads = spansMs.map((spanMs) => usualMs / (usualMs + spanMs));
+    const usualLoad = mean(loads);
+    return areCorrelated(
+      refused,
+      loads.map((load) => load - usualLoad),
+    );
   });
+}
+
+/**
+ * Both onsets and load come in clusters, which two tests allow for. A t-test over blocks of time finds a weak effect
+ * that runs through the record. Shifting the onsets along the record (a circular permutation test) finds a strong one
+ * that is confined to a few blocks.
+ */
+function areCorrelated(refused: readonly number[], excessLoads: readonly number[]): boolean {
+  const { length } = refused;
+  const onsets = range(length).filter((index) => refused[index]);
+  const excessAt = (shift: number) => mean(onsets.map((index) => excessLoads[(index + shift) % length] as number));
+  if (excessAt(0) < LEAST_EFFECT) return false;
+  const byChance = range(1, SHIFTS).map((step) => excessAt(Math.floor((step * length) / SHIFTS)) ** 2);
+  if (excessAt(0) > SIGNIFICANT.overShifts * Math.sqrt(mean(byChance))) return true;
+
+  const products = refused.map((each, index) => (each - onsets.length / length) * itemAt(excessLoads, index));
+  const edge = (block: number) => Math.floor((block * length) / BLOCKS);
+  const blocks = range(BLOCKS).map((block) => sum(products.slice(edge(block), edge(block + 1))));
+  return mean(blocks) > (SIGNIFICANT.overBlocks * (deviation(blocks) as number)) / Math.sqrt(BLOCKS);
 }

@@ -14,8 +14,8 @@ import {
   refusalOf,
   resolvePolicy,
 } from "@/lib/core/retry";
-import { isRetryOf } from "./recorder";
-import type { RecordedAttempt, RecordedDispatch } from "./types";
+import { isRetryOf, waitBetween } from "./recorder";
+import type { RecordedDispatch } from "./types";
 
 /** The presets that a record may be put down to. Of those that fit equally well, the first is taken. */
 const LIKELY: PresetName[] = ["openai-6", "openai-7", "openai-python", "vercel-ai", "litellm", "roder", "murmur"];
@@ -66,13 +66,14 @@ function choicesIn({ attempts, outcome, stop }: RecordedDispatch): Choice[] {
     if (!failure || failure.cancelled) return [];
     if (!next && (outcome !== "failed" || CUT_SHORT.includes(stop ?? ""))) return [];
     const retried = next !== undefined && isRetryOf(attempt, next);
-    return { failure, retries, retried, askedMs: attempt.retryAfterMs, waitMs: retried ? waitOf(attempt, next) : null };
+    return {
+      failure,
+      retries,
+      retried,
+      askedMs: attempt.retryAfterMs,
+      waitMs: retried ? waitBetween(attempt, next) : null,
+    };
   });
-}
-
-function waitOf({ delayMs, latencyMs, reportedOffsetMs: fromMs }: RecordedAttempt, next: RecordedAttempt) {
-  if (delayMs !== null || latencyMs === null || fromMs === null || next.reportedOffsetMs === null) return delayMs;
-  return Math.max(0, next.reportedOffsetMs - fromMs - latencyMs);
 }
 
 /** The number of retries that the fewest choices contradict, among failures of the kinds that were ever retried. */

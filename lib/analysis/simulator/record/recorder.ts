@@ -204,3 +204,9 @@ function retriesOnEachLeg(attempts: readonly RecordedAttempt[]): number[] {
 export function isRetryOf(previous: RecordedAttempt | undefined, attempt: RecordedAttempt): boolean {
   return previous?.leg === attempt.leg && (attempt.reason === "retry" || attempt.reason === "unknown");
 }
+
+/** The wait between two attempts, as it was recorded or as their reported times imply. */
+export function waitBetween({ delayMs, latencyMs, reportedOffsetMs: fromMs }: RecordedAttempt, next: RecordedAttempt) {
+  if (delayMs !== null || latencyMs === null || fromMs === null || next.reportedOffsetMs === null) return delayMs;
+  return Math.max(0, next.reportedOffsetMs - fromMs - latencyMs);
+}

@@ -1,6 +1,6 @@
 import { NOTE } from "@/lib/analysis/simulator/notes";
 import { isWithin } from "@/lib/analysis/simulator/policies";
-import { isRetryOf } from "@/lib/analysis/simulator/record/recorder";
+import { isRetryOf, waitBetween } from "@/lib/analysis/simulator/record/recorder";
 import type { RecordedAttempt } from "@/lib/analysis/simulator/record/types";
 import type { Leg } from "@/lib/core/ledger/words";
 import {
@@ -82,7 +82,7 @@ export function follow(
   next: RecordedAttempt,
 ) {
   const { change, state, formerState, nowMs } = cursor;
-  const waitMs = last.delayMs ?? waitBetween(last, next);
+  const waitMs = waitBetween(last, next);
   const drawnMs = last.leg === next.leg && waitMs !== null && isOwnDraw(cursor, failure, waitMs) ? waitMs : null;
   const withDraw = (policy: Policy) => (drawnMs === null ? policy : pinned(policy, drawnMs));
 
@@ -127,11 +127,6 @@ function staysOnRecord(
   // it.
   const mayBeBreaker = context.shared !== null && former.breaker !== null && !attemptOn(before, next.leg);
   return !mayBeBreaker && (declared || (known && !attemptOn(now, next.leg)));
-}
-
-function waitBetween(last: RecordedAttempt, next: RecordedAttempt): number | null {
-  if (last.reportedOffsetMs === null || next.reportedOffsetMs === null || last.latencyMs === null) return null;
-  return Math.max(0, next.reportedOffsetMs - last.reportedOffsetMs - last.latencyMs);
 }
 
 /** Whether a recorded wait was drawn from the very range that the new policy draws this retry's from. */

@@ -131,13 +131,11 @@ function step(cursor: Cursor, context: ReplayContext): boolean {
 }
 
 /** What a pace in tokens learns from the attempt that has just ended. */
-function tokensUsedBy({ answer: { result }, dispatch, leg }: Cursor, { model, draws, gates }: ReplayContext) {
+function tokensUsedBy({ answer: { result }, dispatch, leg }: Cursor, { model, draws }: ReplayContext) {
   if (result !== SUCCESS) return result.settlement === "failed" ? "refused" : null;
   // A recorded success with no usage would have had none under any policy.
   if (dispatch.outcome === "ok" || !draws) return costIn("tokens", dispatch.usage);
-  return (
-    gates?.get(leg)?.tokensOf(dispatch) ?? costIn("tokens", model.costs.sizedLike(dispatch, draws.key)?.usage ?? null)
-  );
+  return costIn("tokens", model.sizedLike(dispatch, leg, draws)?.usage ?? null);
 }
 
 /** Replays one dispatch until it ends, or needs a draw that the context does not have. */

@@ -108,7 +108,7 @@ export function figuresOf(run: Run, scale: number): Figures {
     failed: outcomes.failed,
     outcomes,
     attempts: count((tally) => tally.attempts),
-    duration_ms: durationsOf(run[0].sortedDurations, run[1].sortedDurations),
+    duration_ms: durationsOf(run),
     unknown_durations: count((tally) => tally.unknownDurations),
     waiting_ms:
       unrecordedWaits > 0 && count((tally) => tally.knownWaits) === 0 ? null : count((tally) => tally.waitingMs),
@@ -162,20 +162,17 @@ function recordOf<Key extends string, Value>(keys: readonly Key[], make: (key: K
   return Object.fromEntries(keys.map((key) => [key, make(key)])) as Record<Key, Value>;
 }
 
-/** The duration that this share of a run's dispatches do not exceed. */
-export function durationAt([{ sortedDurations: a }, { sortedDurations: b }]: Run, share: number): number {
-  const rank = clamp(Math.ceil(share * (a.length + b.length)), 1, a.length + b.length);
+/** The duration that this percentage of a run's dispatches do not exceed. */
+export function durationAt([{ sortedDurations: a }, { sortedDurations: b }]: Run, percent: number): number {
+  const rank = clamp(Math.ceil((percent * (a.length + b.length)) / 100), 1, a.length + b.length);
   return Math.min(firstOfRank(a, b, rank), firstOfRank(b, a, rank));
 }
 
-function durationsOf(a: Float64Array, b: Float64Array): DurationFigures {
-  const count = a.length + b.length;
+function durationsOf(run: Run): DurationFigures {
+  const count = total(run, ({ sortedDurations }) => sortedDurations.length);
   if (count === 0) return { mean: null, p50: null, p95: null, p99: null };
-  const percentile = (percent: number) => {
-    const rank = Math.ceil((percent * count) / 100);
-    return Math.min(firstOfRank(a, b, rank), firstOfRank(b, a, rank));
-  };
-  return { mean: (sum(a) + sum(b)) / count, p50: percentile(50), p95: percentile(95), p99: percentile(99) };
+  const mean = total(run, ({ sortedDurations }) => sum(sortedDurations)) / count;
+  return { mean, p50: durationAt(run, 50), p95: durationAt(run, 95), p99: durationAt(run, 99) };
 }
 
 /** The least of `own` that has at least `rank` values of both lists at or below it. */

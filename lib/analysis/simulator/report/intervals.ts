@@ -1,4 +1,4 @@
-import { sum } from "d3-array";
+import { deviation, sum } from "d3-array";
 import { mean } from "@/lib/analysis/simulator/numbers";
 import type { JudgedFigure } from "@/lib/contract/names";
 import type { Figures, Interval, SimulatedFigures } from "@/lib/contract/schemas/simulate";
@@ -30,14 +30,9 @@ function predictionFactor(runs: number): number {
   return (NORMAL_95TH + (NORMAL_95TH ** 3 + NORMAL_95TH) / (4 * (runs - 1))) * Math.sqrt(1 + 1 / runs);
 }
 
-function variance(values: readonly number[]): number {
-  const centre = mean(values);
-  return sum(values.map((value) => (value - centre) ** 2)) / (values.length - 1);
-}
-
 /** Half the width of a 90% prediction interval for one more run. */
 function runMargin(values: readonly number[]): number {
-  return values.length > 1 ? predictionFactor(values.length) * Math.sqrt(variance(values)) : 0;
+  return values.length > 1 ? predictionFactor(values.length) * (deviation(values) as number) : 0;
 }
 
 function intervalOf(spread: Spread, of: (figures: Figures) => number | null, samplingVariance = 0): Interval | null {
@@ -66,15 +61,19 @@ function samplingVariances({ sample, sampledShare, centre }: Spread) {
   const scaled = (variance: number) => variance / sampledShare ** 2;
   // One failure is added, so that a sample with none does not claim that the window has none.
   const failed = centre.failed * sampledShare + 1;
-  const rankError = NORMAL_95TH * Math.sqrt((unsampled * 0.95 * 0.05) / timed);
-  const p95At = (error: number) => durationAt(sample, 0.95 + error);
+  function ofPercentile(percent: number): number {
+    const rankError = NORMAL_95TH * Math.sqrt((unsampled * percent * (100 - percent)) / timed);
+    const around = [-rankError, rankError].map((error) => durationAt(sample, percent + error));
+    return (reachFrom(durationAt(sample, percent), around) / NORMAL_95TH) ** 2;
+  }
   return {
     failed: scaled(unsampled * failed * (1 - failed / (size + 2))),
     attempts: scaled(scatter("attempts", (tally) => tally.attempts)),
     waiting: scaled(scatter("waitingMs", (tally) => tally.waitingMs)),
     spend: scaled(scatter("usd", (tally) => Number(tally.picodollars) / 1e12)),
     mean: scatter("durationMs", (tally) => sum(tally.sortedDurations), timed) / timed ** 2,
-    p95: (Math.max(p95At(rankError) - p95At(0), p95At(0) - p95At(-rankError)) / NORMAL_95TH) ** 2,
+    p95: ofPercentile(95),
+    p99: ofPercentile(99),
   };
 }
 
@@ -91,13 +90,16 @@ export function withIntervals(spread: Spread): SimulatedFigures {
     attempts_interval: outwards(intervalOf(spread, ({ attempts }) => attempts, sampling?.attempts) as Interval),
     mean_duration_interval: inMs(({ duration_ms }) => duration_ms.mean, sampling?.mean),
     p95_duration_interval: inMs(({ duration_ms }) => duration_ms.p95, sampling?.p95),
-    p99_duration_interval: inMs(({ duration_ms }) => duration_ms.p99),
+    p99_duration_interval: inMs(({ duration_ms }) => duration_ms.p99, sampling?.p99),
     waiting_interval: inMs(({ waiting_ms }) => waiting_ms, sampling?.waiting),
     spend_interval: spend && [dollars(spend[0]), dollars(spend[1])],
   };
 }
 
-/** The accuracy that the simulator aims at, as shares of the dispatches, of the change, and of the figure itself. Under a rough rate limit, an interval may reach `underLimits` times as far. */
+/**
+ * The accuracy that the simulator aims at, as shares of the dispatches, of the change, and of the figure itself.
+ * Under a rough rate limit, an interval may reach `underLimits` times as far.
+ */
 const AIM = { dispatches: 0.005, change: 0.1, attempts: 0.03, duration: 0.1, underLimits: 2.5 };
 
 interface SupportInput {
