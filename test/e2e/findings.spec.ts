@@ -46,3 +46,12 @@ test("setting the price that a finding asks for ends it", async ({ page, project
   await page.keyboard.press("Enter");
   await expect(page.getByText("No findings")).toBeVisible();
 });
+
+test("a slow search says so, and can be cancelled and made again", async ({ page, project }) => {
+  await project.send(receipts(1, { ...PRICED, attempts: [ok()] }));
+  await page.route("**/api/v1/findings?*", () => undefined, { times: 1 });
+  await project.open("/findings");
+  await page.getByRole("button", { name: "Cancel" }).click();
+  await page.getByRole("button", { name: "Search again" }).click();
+  await expect(page.getByText("No findings")).toBeVisible();
+});

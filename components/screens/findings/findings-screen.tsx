@@ -3,22 +3,23 @@
 import { RULE_LABELS } from "@/components/shared/ledger/words";
 import { NoMatches } from "@/components/shared/shell/panel-screen";
 import { useRowLinkKeys } from "@/components/shared/ui/link";
-import { EmptyState, Loaded } from "@/components/shared/ui/loaded";
+import { EmptyState } from "@/components/shared/ui/loaded";
 import { Badge } from "@/components/shared/ui/text";
 import { formatCount, plural } from "@/lib/base/numbers";
 import { FINDING_RULES, MOST_FINDINGS_OF_A_RULE } from "@/lib/contract/names";
 import type { FindingsReply } from "@/lib/contract/schemas/finding";
 import { FindingCard } from "./finding-card";
-import { countOf, coverageOf, useFindings } from "./findings";
+import { countOf, coverageOf } from "./findings";
+import { LoadedFindings, useFindings } from "./use-findings";
 
 export function FindingsScreen() {
   const request = useFindings();
   useRowLinkKeys();
   return (
     <div className="mx-auto max-w-300 p-4 lg:p-5">
-      <Loaded request={request} what="the findings" height="h-[60dvh]" pendingText="Reading the dispatches…">
+      <LoadedFindings request={request} height="h-[60dvh]">
         {(reply) => <Findings reply={reply} />}
-      </Loaded>
+      </LoadedFindings>
     </div>
   );
 }

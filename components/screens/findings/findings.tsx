@@ -1,27 +1,17 @@
 import clsx from "clsx";
 import { CircleAlert, Info, TriangleAlert } from "lucide-react";
-import { useApi } from "@/components/shared/filter/use-api";
-import { useView } from "@/components/shared/filter/use-view";
 import { formatSpan, formatTime, formatUtc } from "@/components/shared/format/times";
 import { plural } from "@/lib/base/numbers";
 import { MINUTE_MS } from "@/lib/base/units";
 import type { Severity } from "@/lib/contract/names";
 import type { Finding, FindingsReply } from "@/lib/contract/schemas/finding";
 
-/** Findings read every dispatch in the range, so live mode asks for them less often than for figures. */
-const LIVE_INTERVAL_MS = 30_000;
-
-export function useFindings(paused = false) {
-  const { filter, view } = useView();
-  return useApi<FindingsReply>("findings", paused ? null : filter, {
-    refreshInterval: view.live ? LIVE_INTERVAL_MS : 0,
-  });
-}
-
 /** Describes the dispatches that were checked, to follow "findings in". */
 export function coverageOf({ dispatches_read, truncated, read_from }: FindingsReply): string {
   const count = plural(dispatches_read, "dispatch", "dispatches");
-  return truncated && read_from !== null ? `the newest ${count}, from ${formatTime(read_from)} on` : count;
+  return truncated && read_from !== null
+    ? `${count}, with counts that are whole only from ${formatTime(read_from)} on`
+    : count;
 }
 
 /** How many were found, whether or not the reply lists them. */

@@ -1,10 +1,10 @@
 import { useEvidenceHref } from "@/components/shared/filter/links";
 import { useView } from "@/components/shared/filter/use-view";
 import { Link, RowLink } from "@/components/shared/ui/link";
-import { Loaded } from "@/components/shared/ui/loaded";
 import { Panel } from "@/components/shared/ui/panel";
 import { formatCount } from "@/lib/base/numbers";
-import { countOf, coverageOf, FindingTime, SeverityMark, useFindings } from "./findings";
+import { countOf, coverageOf, FindingTime, SeverityMark } from "./findings";
+import { LoadedFindings, useFindings } from "./use-findings";
 
 const MOST_SHOWN = 3;
 
@@ -26,7 +26,7 @@ export function TopFindings({ paused }: { paused: boolean }) {
   );
   return (
     <Panel title="Top findings" aside={count > 0 && aside}>
-      <Loaded request={request} what="the findings" height="min-h-27.75 grid">
+      <LoadedFindings request={request} height="min-h-27.75 grid">
         {(reply) => (
           <ol>
             {reply.rows.slice(0, MOST_SHOWN).map((finding) => (
@@ -46,7 +46,7 @@ export function TopFindings({ paused }: { paused: boolean }) {
             {count === 0 && <li className="border-t px-4 py-2 text-faint">No findings in {coverageOf(reply)}.</li>}
           </ol>
         )}
-      </Loaded>
+      </LoadedFindings>
     </Panel>
   );
 }

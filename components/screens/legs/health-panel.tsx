@@ -34,12 +34,14 @@ export function HealthPanel({ legs }: { legs: Request<Rows<BreakdownRow>> }) {
   const buckets = useSeries();
   const series = useKeyedSeries("leg");
   // Findings are slow to compute, so they are requested only after the strips have loaded.
-  const findings = useApi<FindingsReply>("findings", series.data ? filter : null, { keepPreviousData: view.live });
+  const findings = useApi<FindingsReply>("findings", series.data ? { ...filter, rule: "outage" } : null, {
+    keepPreviousData: view.live,
+  });
   const legend = (
     <>
       {findings.isLoading && !findings.data && <span aria-busy>Looking for outages…</span>}
       {findings.data?.truncated && findings.data.read_from && (
-        <span>Outages are named from {formatTime(findings.data.read_from)} on</span>
+        <span>Outages are counted in full from {formatTime(findings.data.read_from)} on</span>
       )}
       <RetryLink request={findings}>Could not look for outages. Retry</RetryLink>
       {Object.values(GRADES).map(({ label, swatch }) => (

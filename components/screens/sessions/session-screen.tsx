@@ -12,11 +12,11 @@ import { DispatchSheet } from "@/components/shared/dispatch/dispatch-detail";
 import { type Period, periodChoice } from "@/components/shared/filter/range";
 import { useApi } from "@/components/shared/filter/use-api";
 import { useView } from "@/components/shared/filter/use-view";
-import type { Filters } from "@/components/shared/filter/view";
+import { BILLED, type Filters } from "@/components/shared/filter/view";
 import { formatSpan, formatTime, formatUtc } from "@/components/shared/format/times";
 import { Term, ToneLabel } from "@/components/shared/ledger/labels";
-import { OUTCOME_BANDS } from "@/components/shared/ledger/tones";
-import { Duration, Money, Unknown } from "@/components/shared/ledger/values";
+import { bandLabel, OUTCOME_BANDS } from "@/components/shared/ledger/tones";
+import { Duration, KnownSpend, Unknown } from "@/components/shared/ledger/values";
 import { GLOSSARY } from "@/components/shared/ledger/words";
 import { DetailScreen } from "@/components/shared/shell/top-bar";
 import { amountText, EventTable, eventLabel, isDollars, isLimit } from "@/components/shared/tables/event-table";
@@ -125,7 +125,7 @@ function Legend({ plot: { marks }, session }: { plot: Plot; session: SessionRepl
   return (
     <div className="flex flex-wrap gap-x-4 gap-y-1 border-t px-4 py-2 text-faint text-xs">
       {bands.map((band) => (
-        <ToneLabel key={band} tone={band} />
+        <ToneLabel key={band} tone={band} label={bandLabel(band)} />
       ))}
       {anyUnknown && <LegendItem swatch="hatched">Unknown length or cost</LegendItem>}
       <span className="md:ml-auto">
@@ -176,7 +176,7 @@ function SessionFacts({ session, whole }: { session: SessionReply; whole: Period
         {behind({}, <Duration ms={totals.waiting_ms} atLeast={mayWaitMore(totals)} />)}
       </Fact>
       <Fact label={<Term meaning={GLOSSARY.spend}>Known spend</Term>}>
-        {behind({ billing: ["priced", "unpriced"] }, <Money usd={totals.spend.known_usd} atLeast={uncosted > 0} />)}
+        {behind(BILLED, <KnownSpend totals={totals} />)}
       </Fact>
       {uncosted > 0 && (
         <Fact label="Attempts of unknown cost">

@@ -1,10 +1,10 @@
 import clsx from "clsx";
 import { useQueryStates } from "nuqs";
+import { useFacet } from "@/components/shared/filter/facets";
 import { useEvidenceHref } from "@/components/shared/filter/links";
 import { periodFilter, previousPeriod } from "@/components/shared/filter/range";
 import { useApi } from "@/components/shared/filter/use-api";
 import { useView } from "@/components/shared/filter/use-view";
-import { without } from "@/components/shared/filter/view";
 import { percent } from "@/components/shared/format/change";
 import { formatTime, toLocalInput } from "@/components/shared/format/times";
 import { Term } from "@/components/shared/ledger/labels";
@@ -17,7 +17,6 @@ import { formatCount, formatPercent, formatUsd, plural, shareOf } from "@/lib/ba
 import { TAG_PREFIX } from "@/lib/contract/filter";
 import { SPEND_PARTS, type SpendPart } from "@/lib/contract/names";
 import type { SpendChange, SpendSide } from "@/lib/contract/schemas/spend";
-import type { BreakdownRow } from "@/lib/contract/schemas/totals";
 import type { Rows } from "@/lib/contract/totals";
 import { SignedMoney } from "./amounts";
 import { COMPARISON } from "./comparison";
@@ -30,13 +29,10 @@ export function ChangePanel() {
   const [state, setState] = useQueryStates(COMPARISON, { history: "push" });
   const { tag } = state;
   const tags = useApi<Rows<{ key: string }>>("tags", filter).data?.rows.map(({ key }) => key) ?? [];
-  const by = TAG_PREFIX + tag;
-  const groups = useApi<Rows<BreakdownRow>>("breakdown", tag ? { ...without(filter, by), by, limit: "50" } : null, {
-    keepPreviousData: false,
-  });
+  const groups = useFacet(TAG_PREFIX + tag, tag === null, false);
   // Releases are usually named in order, so the last two make the likeliest pair.
   const values = (groups.data?.rows ?? [])
-    .flatMap(({ key }) => key[by]?.toString() ?? [])
+    .flatMap(({ value }) => value?.toString() ?? [])
     .sort((a, b) => a.localeCompare(b, "en", { numeric: true }));
   const sides = { before: state.before ?? values.at(-2) ?? "", after: state.after ?? values.at(-1) ?? "" };
   const usual = tag ? range : previousPeriod(range);

@@ -28,13 +28,18 @@ const SPLITS = [
   { value: "session", label: "Session" },
 ];
 const CHARTED_AT_FIRST = 3;
+const MOST_GROUPS = 100;
 const PARSERS = { by: parseAsString.withDefault("leg"), compare: parseAsArrayOf(parseAsString) };
 
 export function ComparePanel() {
   const { filter, view, range } = useView();
   const [state, setState] = useQueryStates(PARSERS, { history: "push" });
   const by = state.by.startsWith(TAG_PREFIX) || SPLITS.some(({ value }) => value === state.by) ? state.by : "leg";
-  const request = useApi<Rows<BreakdownRow>>("breakdown", { ...filter, by }, { keepPreviousData: view.live });
+  const request = useApi<Rows<BreakdownRow>>(
+    "breakdown",
+    { ...filter, by, order: "costliest", limit: String(MOST_GROUPS) },
+    { keepPreviousData: view.live },
+  );
   const tags = useApi<Rows<{ key: string }>>("tags", filter).data?.rows ?? [];
   const splitBy = (next: string) => setState({ by: next, compare: null });
 
@@ -54,6 +59,9 @@ export function ComparePanel() {
   );
   const controls = (
     <span className="flex flex-wrap items-center gap-1 text-ink">
+      {request.data?.rows.length === MOST_GROUPS && (
+        <span className="mr-2 text-faint">The {MOST_GROUPS} costliest</span>
+      )}
       <Segmented label="Split by" value={by} options={SPLITS} onChange={splitBy} />
       {tags.length > 0 && (
         <Menu trigger={tagTrigger}>

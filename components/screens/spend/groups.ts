@@ -21,13 +21,8 @@ export function groupIdOf({ key }: Pick<BreakdownRow, "key">): string {
     .join("/");
 }
 
-/** The costliest first, then those whose cost is unknown. */
 export function groupsOf(rows: readonly BreakdownRow[]): Group[] {
-  const rank = ({ spend }: BreakdownRow) => (spend.known_usd === null ? -1 : Number(spend.known_usd));
-  return rows
-    .filter(({ attempts }) => attempts > 0)
-    .toSorted((a, b) => rank(b) - rank(a))
-    .map(groupOf);
+  return rows.filter(({ attempts }) => attempts > 0).map(groupOf);
 }
 
 /** The narrowest filter that selects all these groups. */

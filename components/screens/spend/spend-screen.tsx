@@ -4,7 +4,7 @@ import type { ReactNode } from "react";
 import { useApi } from "@/components/shared/filter/use-api";
 import { useView } from "@/components/shared/filter/use-view";
 import { Term } from "@/components/shared/ledger/labels";
-import { Duration, Money, Unknown } from "@/components/shared/ledger/values";
+import { Duration, KnownSpend, Money, Unknown } from "@/components/shared/ledger/values";
 import { PanelScreen } from "@/components/shared/shell/panel-screen";
 import { Link } from "@/components/shared/ui/link";
 import { Loaded } from "@/components/shared/ui/loaded";
@@ -13,7 +13,7 @@ import { formatCount, formatPercent, formatUsd, plural, shareOf } from "@/lib/ba
 import type { FilterInput } from "@/lib/contract/filter";
 import type { SpendReply } from "@/lib/contract/schemas/spend";
 import type { Totals } from "@/lib/contract/schemas/totals";
-import { spendWithEstimates, uncostedAttempts } from "@/lib/contract/totals";
+import { spendWithEstimates } from "@/lib/contract/totals";
 import { Estimate, KINDS, SignedMoney, Wasted } from "./amounts";
 import { BudgetsPanel } from "./budgets-panel";
 import { CachePanel } from "./cache-panel";
@@ -59,7 +59,7 @@ function SpendFigures({ totals }: { totals: Totals }) {
   const withEstimates = spendWithEstimates(spend);
   return (
     <ul aria-label="Spend" className="grid h-full grid-cols-2 gap-px bg-line md:grid-cols-4">
-      <SpendTile {...KINDS.known} value={<Money usd={spend.known_usd} atLeast={uncostedAttempts(totals) > 0} />}>
+      <SpendTile {...KINDS.known} value={<KnownSpend totals={totals} />}>
         {plural(spend.priced, "priced attempt")}
       </SpendTile>
       <SpendTile {...KINDS.wasted} value={<Wasted totals={totals} />}>

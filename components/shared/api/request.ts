@@ -72,6 +72,29 @@ export function askJson<Reply>(url: string, body: unknown): Promise<Reply> {
   return replyOf(fetchRead(url, { ...withJson("POST", body), signal: asking.signal }));
 }
 
+/** Reads from a route that sends lines of progress before its reply. */
+export async function requestWithProgress<Reply, Progress>(
+  url: string,
+  signal: AbortSignal,
+  onProgress: (progress: Progress) => void,
+): Promise<Reply> {
+  const response = await fetchRead(url, { signal }).catch(noAnswer);
+  if (!response.ok || !response.body) return replyOf(Promise.resolve(response));
+  const chunks = response.body.pipeThrough(new TextDecoderStream()).getReader();
+  let text = "";
+  let reply: Reply | undefined;
+  for (let chunk = await chunks.read().catch(noAnswer); !chunk.done; chunk = await chunks.read().catch(noAnswer)) {
+    const lines = (text + chunk.value).split("\n");
+    text = lines.pop() ?? "";
+    for (const line of lines.map((one) => JSON.parse(one))) {
+      if ("detail" in line) throw new ApiError(line.detail, line.status, line);
+      if ("progress" in line) onProgress(line.progress);
+      else reply = line;
+    }
+  }
+  return reply ?? noAnswer();
+}
+
 /** Sends a dry run, which changes nothing. */
 export function previewJson<Reply>(url: string, method: "POST" | "PUT" | "DELETE", body?: unknown): Promise<Reply> {
   return replyOf(fetchOrLogIn(url, body === undefined ? { method } : withJson(method, body)));
@@ -100,11 +123,13 @@ async function fetchOrLogIn(url: string, init: RequestInit): Promise<Response> {
   return response;
 }
 
+function noAnswer(error?: unknown): never {
+  if (error instanceof ApiError) throw error;
+  throw new ApiError("The Legwork server did not answer. Check that it is still running.", null);
+}
+
 async function replyOf<Reply>(fetching: Promise<Response>): Promise<Reply> {
-  const response = await fetching.catch((error) => {
-    if (error instanceof ApiError) throw error;
-    throw new ApiError("The Legwork server did not answer. Check that it is still running.", null);
-  });
+  const response = await fetching.catch(noAnswer);
   const body: unknown = await response.json().catch(() => null);
   if (response.ok && body !== null) return body as Reply;
   // The API's message for a 401 is about keys, which would confuse a person who uses a password.

@@ -2,7 +2,6 @@ import { TONES } from "@/components/shared/ledger/tones";
 import { STOP_WORDS } from "@/components/shared/ledger/words";
 import { DIMENSIONS, SEARCHES, TAG_PREFIX } from "@/lib/contract/filter";
 import { SEQUELS, type Sequel } from "@/lib/contract/names";
-import type { BreakdownRow } from "@/lib/contract/schemas/totals";
 import type { Rows } from "@/lib/contract/totals";
 import { STOPS } from "@/lib/core/ledger/words";
 import { useApi } from "./use-api";
@@ -65,7 +64,12 @@ export function valuesLabel(key: string, values: readonly string[]): string {
   return values.map((value) => valueLabel(key, value)).join(" or ");
 }
 
-const MOST_VALUES = 50;
+/** The busiest values of a key, counted without its own filter so that choosing one does not hide the others. */
+export function useFacet(key: string, paused: boolean, keepPreviousData = true) {
+  const { filter } = useView();
+  const params = paused ? null : { ...without(filter, key), by: key };
+  return useApi<Rows<{ value: string | number | null; dispatches: number }>>("facet", params, { keepPreviousData });
+}
 
 interface FacetValue {
   value: string;
@@ -74,16 +78,13 @@ interface FacetValue {
   chosen: boolean;
 }
 
-/** A facet's choices, counted without its own filter so that choosing one does not hide the others. */
 export function useFacetValues(key: string, paused = false) {
-  const { filter, view } = useView();
+  const { view } = useView();
   const { values } = facetOf(key);
-  const params =
-    values !== "typed" && !paused ? { ...without(filter, key), by: key, limit: String(MOST_VALUES) } : null;
-  const request = useApi<Rows<BreakdownRow>>("breakdown", params);
+  const request = useFacet(key, values === "typed" || paused);
 
   const chosen = view.filters[key] ?? [];
-  const counts = new Map(request.data?.rows.map((row) => [String(row.key[key] ?? ""), row.dispatches]));
+  const counts = new Map(request.data?.rows.map((row) => [String(row.value ?? ""), row.dispatches]));
   const listed = new Set([...counts.keys(), ...chosen]);
   const choices = [...listed].map(
     (value): FacetValue => ({ value, dispatches: counts.get(value) ?? null, chosen: chosen.includes(value) }),

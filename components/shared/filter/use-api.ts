@@ -11,7 +11,8 @@ import { LIVE_INTERVAL_MS, writeView } from "./view";
 /** Reads from the public API, in the current project. With null parameters, no request is made. */
 export function useApi<Reply>(path: string, params: FilterInput | null, options?: SWRConfiguration<Reply, Error>) {
   const { project, view } = useView();
-  const request = useSWR<Reply, Error>(params && apiUrl(path, { project: project.name, ...params }), requestJson, {
+  const request = useSWR<Reply, Error>(params && apiUrl(path, { project: project.name, ...params }), {
+    fetcher: requestJson<Reply>,
     refreshInterval: view.live ? LIVE_INTERVAL_MS : 0,
     ...options,
   });

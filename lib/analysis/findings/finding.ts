@@ -1,17 +1,19 @@
-import Big from "big.js";
 import { sum } from "d3-array";
 import { formatDuration, plural } from "@/lib/base/numbers";
 import { formatInstant } from "@/lib/base/units";
 import type { FilterInput } from "@/lib/contract/filter";
 import type { Finding, FindingCost } from "@/lib/contract/schemas/finding";
-import { sumUsd, type Usd, usd } from "@/lib/core/ledger/money";
+import { sumUsd, type Usd } from "@/lib/core/ledger/money";
 import type { Leg } from "@/lib/core/ledger/words";
 import { knownUsdOf } from "@/lib/core/pricing/cost";
 import { type CostedAttempt, type CostedDispatch, highest, type Some } from "./traffic";
 
+/** What a finding needs of each of its dispatches. */
+export type Brief = Pick<CostedDispatch, "id" | "startedAt" | "runtime" | "outcome">;
+
 /** One occurrence of a problem. */
-export interface Case {
-  dispatch: CostedDispatch;
+export interface Case<Of extends Brief = CostedDispatch> {
+  dispatch: Of;
 }
 
 interface Draft extends Omit<Finding, "id" | "leg" | "dispatches" | "first_at" | "last_at" | "evidence"> {
@@ -23,7 +25,7 @@ interface Draft extends Omit<Finding, "id" | "leg" | "dispatches" | "first_at" |
 }
 
 /** Completes a finding with its count and its evidence. It lists every dispatch, and a reply gives the first few. */
-export function findingOf(cases: Some<Case>, { subject, leg, filter, ...draft }: Draft): Finding {
+export function findingOf(cases: Some<Case<Brief>>, { subject, leg, filter, ...draft }: Draft): Finding {
   const dispatches = dispatchesOf(cases);
   const firstMs = highest(dispatches, ({ startedAt }) => -startedAt).startedAt;
   const lastMs = highest(dispatches, ({ startedAt }) => startedAt).startedAt;
@@ -49,11 +51,11 @@ export function findingOf(cases: Some<Case>, { subject, leg, filter, ...draft }:
   };
 }
 
-export function dispatchesOf(cases: Some<Case>): Some<CostedDispatch> {
-  return [...new Set(cases.map(({ dispatch }) => dispatch))] as Some<CostedDispatch>;
+export function dispatchesOf<Of extends Brief>(cases: Some<Case<Of>>): Some<Of> {
+  return [...new Set(cases.map(({ dispatch }) => dispatch))] as Some<Of>;
 }
 
-function sharedRuntime(dispatches: Some<CostedDispatch>): string | null {
+function sharedRuntime(dispatches: Some<Brief>): string | null {
   const [{ runtime }] = dispatches;
   return dispatches.every((other) => other.runtime === runtime) ? runtime : null;
 }
@@ -66,7 +68,7 @@ export function counted(cases: Some<Case>): string {
   return runtime === null ? count : `${count} of ${runtime}`;
 }
 
-export function countedSessions(cases: Some<Case>): string {
+export function countedSessions(cases: Some<{ dispatch: Pick<CostedDispatch, "sessionId"> }>): string {
   return plural(new Set(cases.map(({ dispatch }) => dispatch.sessionId)).size, "session");
 }
 
@@ -76,8 +78,6 @@ export function durationRange(shortestMs: number, longestMs: number): string {
 }
 
 export const UNKNOWN_SPEND: FindingCost["spend"] = { usd: null, basis: "at_least" };
-
-const PER_MILLION = 1_000_000;
 
 /**
  * An empty list costs exactly $0. Released attempts are left out, so that with uncosted ones the sum is unknown and not
@@ -90,10 +90,25 @@ export function spendOn(attempts: readonly CostedAttempt[]): FindingCost["spend"
   return { usd: sumUsd(billed.map(knownUsdOf)), basis: whole ? "exact" : "at_least" };
 }
 
-export function timeOf(spansMs: readonly (number | null)[]): NonNullable<FindingCost["time"]> {
+function timeOf(spansMs: readonly (number | null)[]): NonNullable<FindingCost["time"]> {
   const known = spansMs.filter((ms) => ms !== null);
   const ms = known.length === 0 && spansMs.length > 0 ? null : sum(known);
   return { ms, basis: known.length === spansMs.length ? "exact" : "at_least" };
+}
+
+/** The time that these failed attempts took, with the waits that followed them. */
+export function timeLostOn(cases: readonly (Case & { attempt: CostedAttempt })[]): NonNullable<FindingCost["time"]> {
+  return timeOf(
+    cases.flatMap(({ dispatch, attempt }) =>
+      attempt === dispatch.attempts.at(-1) ? [attempt.latencyMs] : [attempt.latencyMs, attempt.delayMs],
+    ),
+  );
+}
+
+/** The dispatches that failed in the end make the plainest examples. */
+export function lostFirst<Item extends Case<Brief>>(cases: Some<Item>): Some<Item> {
+  const isLost = ({ dispatch }: Item) => Number(dispatch.outcome === "failed");
+  return cases.toSorted((a, b) => isLost(b) - isLost(a)) as Some<Item>;
 }
 
 export interface Waste extends Case {
@@ -109,21 +124,8 @@ export function costOfWaste(cases: Some<Waste>, note: string): FindingCost {
   return { note, spend: spendOn(cases.flatMap(({ wasted }) => wasted)), time: timeOf(spansMs) };
 }
 
-export function failedAmong(cases: Some<Case>): number {
+export function failedAmong(cases: Some<Case<Brief>>): number {
   return dispatchesOf(cases).filter(({ outcome }) => outcome === "failed").length;
-}
-
-/** What an attempt paid over the cache's rate for up to `tokens` of its prompt. Null where that cannot be told. */
-export function coldCacheUsd({ usage, cost }: CostedAttempt, tokens: number | null): Usd | null {
-  const rate = cost.billing === "released" ? null : cost.rate;
-  if (tokens === null || usage?.input == null || rate?.input == null || rate.cache_read === null) return null;
-
-  // A cache holds a prompt from its start: first comes what was read, then what was written, then the rest.
-  const missed = Math.max(0, tokens - (usage.cacheRead ?? 0));
-  const written = Math.min(missed, usage.cacheWrite ?? 0);
-  const fresh = Math.min(missed - written, usage.input);
-  const paid = new Big(rate.cache_write ?? rate.input).times(written).plus(new Big(rate.input).times(fresh));
-  return usd(paid.minus(new Big(rate.cache_read).times(written + fresh)).div(PER_MILLION));
 }
 
 export function estimateFrom(amounts: readonly (Usd | null)[]): FindingCost["spend"] {

@@ -3,9 +3,7 @@ import type { Finding } from "@/lib/contract/schemas/finding";
 import { capTooShort } from "./cap-too-short";
 import { hiddenRetries } from "./hidden-retries";
 import { hopelessRetries } from "./hopeless-retries";
-import { modelSwitch } from "./model-switch";
 import { noJitter } from "./no-jitter";
-import { outage } from "./outage";
 import { prefixChurn } from "./prefix-churn";
 import { rateLimited } from "./rate-limited";
 import { retryAfterIgnored } from "./retry-after-ignored";
@@ -13,9 +11,10 @@ import { stackedRetries } from "./stacked-retries";
 import type { CostedDispatch, Traffic } from "./traffic";
 import { unpricedModel } from "./unpriced-model";
 
-/** A jump in spend is judged from sums, and not from dispatches. */
-const RULES: Record<Exclude<FindingRule, "spend_jump">, (traffic: Traffic) => Finding[]> = {
-  outage,
+/** The rules that read whole dispatches. The others are judged from summaries alone. */
+export type TrafficRule = Exclude<FindingRule, "outage" | "model_switch" | "spend_jump">;
+
+export const RULES: Record<TrafficRule, (traffic: Traffic) => Finding[]> = {
   rate_limited: rateLimited,
   retry_after_ignored: retryAfterIgnored,
   hopeless_retries: hopelessRetries,
@@ -24,20 +23,12 @@ const RULES: Record<Exclude<FindingRule, "spend_jump">, (traffic: Traffic) => Fi
   cap_too_short: capTooShort,
   unpriced_model: unpricedModel,
   prefix_churn: prefixChurn,
-  model_switch: modelSwitch,
   hidden_retries: hiddenRetries,
 };
 
-/**
- * Yields each rule's findings in turn, so that the caller can do other work in between. The dispatches may be in any
- * order.
- */
-export function* ruleByRule(
-  dispatches: readonly CostedDispatch[],
-  unfiltered: readonly CostedDispatch[],
-): Generator<Finding[]> {
-  const traffic = { dispatches: dispatches.toSorted(byStart), unfiltered: unfiltered.toSorted(byStart) };
-  for (const rule of Object.values(RULES)) yield rule(traffic);
+/** One rule's findings. The dispatches may be in any order. */
+export function findingsOf(rule: TrafficRule, { dispatches, unfiltered }: Traffic): Finding[] {
+  return RULES[rule]({ dispatches: dispatches.toSorted(byStart), unfiltered: unfiltered.toSorted(byStart) });
 }
 
 function byStart(a: CostedDispatch, b: CostedDispatch): number {

@@ -6,9 +6,9 @@ import { type CostedDispatch, groupsOf, isSome, type Some, staysOnLeg, type Traf
 
 // Even with ±10% jitter only a fifth of waits are within 2% of the median. The chance that 9 of 10 are is 4 in a
 // million.
-const FEWEST_WAITS = 10;
+export const FEWEST_WAITS = 10;
 const CLOSE = 0.02;
-const SHARE_ALIKE = 0.9;
+export const SHARE_ALIKE = 0.9;
 
 interface FirstWait extends Case {
   waitMs: number;

@@ -12,10 +12,10 @@ import type { RateLimit } from "@/lib/contract/schemas/simulate";
 import { legName, legOf } from "@/lib/core/ledger/leg";
 import { wholePolicyOf } from "@/lib/core/ledger/stop";
 import { type Policy, resolvePolicy } from "@/lib/core/retry";
-import { type Case, dispatchesOf, failedAmong, findingOf, spendOn, timeOf } from "./finding";
+import { type Case, dispatchesOf, failedAmong, findingOf, lostFirst, spendOn, timeLostOn } from "./finding";
 import { type CostedAttempt, groupsOf, highest, isSome, legKeyOf, type Some, type Traffic } from "./traffic";
 
-const FEWEST_REFUSALS = 20;
+export const FEWEST_REFUSALS = 20;
 /** Attempts are compared only within spans this long, so that a provider's bad hour is not put down to a busy one. */
 const SPAN_MS = 30_000;
 /**
@@ -181,13 +181,10 @@ function rateBetweenRefusals(sent: readonly Sent[], amounts: readonly number[]):
 }
 
 function report(refusals: Some<Sent>, limit: Limit): Finding {
-  const cases = refusals.toSorted((a, b) => Number(isLost(b)) - Number(isLost(a))) as Some<Sent>;
+  const cases = lostFirst(refusals);
   const leg = legOf(cases[0].attempt);
   const pace = paceUnder(limit);
   const failed = failedAmong(cases);
-  const spansMs = cases.flatMap(({ dispatch, attempt }) =>
-    attempt === dispatch.attempts.at(-1) ? [attempt.latencyMs] : [attempt.latencyMs, attempt.delayMs],
-  );
   const policy = policyBehind(refusals);
   return findingOf(cases, {
     rule: "rate_limited",
@@ -199,16 +196,12 @@ function report(refusals: Some<Sent>, limit: Limit): Finding {
     cost: {
       note: "The refused attempts and their waits.",
       spend: spendOn(cases.map(({ attempt }) => attempt)),
-      time: timeOf(spansMs),
+      time: timeLostOn(cases),
       failed_dispatches: failed,
     },
     filter: { status: "429" },
     ...(policy && { suggested_policy: writtenOut(resolvePolicy({ ...policy, pace: { ...policy.pace, ...pace } })) }),
   });
-}
-
-function isLost({ dispatch }: Case): boolean {
-  return dispatch.outcome === "failed";
 }
 
 /** The policy that most of the refused dispatches ran under, inferred where they do not declare it. */

@@ -13,7 +13,7 @@ export interface CostedDispatch extends Dispatch {
   attempts: CostedAttempt[];
 }
 
-/** What the rules read. Both lists are oldest first. */
+/** What a rule reads: all the dispatches of a range, or those that could bear on that rule. Both lists are oldest first. */
 export interface Traffic {
   dispatches: readonly CostedDispatch[];
   /** The same traffic before any filter on results. A leg seen only through its failures would always look down. */
@@ -44,16 +44,6 @@ export function legKeyOf(attempt: Attempt): string {
 /** A fallback is another leg even where the record names neither of the two. */
 export function staysOnLeg(attempt: Attempt, next: Attempt): boolean {
   return next.reason !== "route_fallback" && legKeyOf(attempt) === legKeyOf(next);
-}
-
-export function answerOf({ outcome, attempts }: CostedDispatch): CostedAttempt | undefined {
-  return outcome === "ok" ? attempts.at(-1) : undefined;
-}
-
-/** A session's dispatches for one purpose. Different purposes have prompts and models of their own by design. */
-export function threadsOf(dispatches: readonly CostedDispatch[]): Some<CostedDispatch>[] {
-  const inSessions = dispatches.filter(({ sessionId }) => sessionId !== null);
-  return groupsOf(inSessions, ({ sessionId, purpose }) => [sessionId, purpose]);
 }
 
 /** The keys that the record declares. A runtime's usual preset does not count, since its user may have changed it. */

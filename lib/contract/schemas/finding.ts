@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { FINDING_RULES, MOST_FINDINGS_OF_A_RULE, SEVERITIES } from "@/lib/contract/names";
+import { FINDING_RULES, type FindingRule, MOST_FINDINGS_OF_A_RULE, SEVERITIES } from "@/lib/contract/names";
 import { filterSchema } from "./filter";
 import { policyInputSchema } from "./policy";
 import { spendChangeSchema } from "./spend";
@@ -63,9 +63,18 @@ export const findingsSchema = z
     omitted: z
       .array(z.object({ rule: z.enum(FINDING_RULES), count: whole }))
       .describe("For each rule that found more than `rows` holds, how many more. A narrower filter reaches them."),
-    dispatches_read: whole,
-    truncated: z.boolean().describe("More were selected than were read: the findings cover those from `read_from` on."),
-    read_from: time.nullable().describe("The start of the oldest dispatch that was read."),
+    dispatches_read: whole.describe("How many dispatches were judged."),
+    truncated: z
+      .boolean()
+      .describe("A rule had more suspects than it could read. Its counts are whole only from `read_from` on."),
+    read_from: time.nullable().describe("The start of the oldest dispatch from which on none was left out."),
   })
   .meta({ id: "Findings" });
 export type FindingsReply = z.infer<typeof findingsSchema>;
+
+/** The rule that is being checked, and how many of them have been. */
+export interface FindingsProgress {
+  rule: FindingRule;
+  done: number;
+  total: number;
+}

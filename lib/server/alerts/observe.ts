@@ -134,7 +134,7 @@ async function observeFindings(
 }
 
 export async function findingsOf(db: Database, scope: Scope, { finding }: OnFinding): Promise<Finding[]> {
-  return (await findings(db, scope)).rows.filter(({ rule }) => rule === finding);
+  return (await findings(db, scope, { rule: [finding] })).rows;
 }
 
 function subjectOf({ leg }: Finding): Subject {

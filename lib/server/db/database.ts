@@ -45,6 +45,9 @@ export function readByLookUps<Result>(db: Database, work: (tx: Database) => Prom
   });
 }
 
+/** It also gives a sort or a grouping room for a hundred thousand rows, which would otherwise go to disk. */
 export async function preferLookUps(tx: Database): Promise<void> {
-  await tx.execute(sql`select set_config('jit', 'off', true), set_config('random_page_cost', '1.1', true)`);
+  await tx.execute(
+    sql`select set_config('jit', 'off', true), set_config('random_page_cost', '1.1', true), set_config('work_mem', '32MB', true)`,
+  );
 }

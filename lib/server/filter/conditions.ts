@@ -165,6 +165,9 @@ export function selectedAttempts(scope: Scope): SQL {
   return all(dispatchCondition(scope), attemptCondition(scope.filter));
 }
 
+/** Any other dispatch was answered at once, so looking for failures among these spares most look-ups of attempts. */
+export const TROUBLED = sql`(attempt_count > 1 or outcome <> 'ok')`;
+
 /** The start of a dispatch, in epoch milliseconds. */
 export const STARTED_MS = sql`round(date_part('epoch', ${dispatches.startedAt}) * 1000)`;
 

@@ -27,9 +27,15 @@ export function eachPage(
 }
 
 export async function findDispatch(db: Database, projectId: number, id: string): Promise<PricedDispatch | null> {
-  if (storable(id) !== id) return null;
-  const { rows } = await loadPage(db, projectId, eq(dispatches.id, id), keysetOf("newest"), { limit: 1 });
-  return rows[0] ?? null;
+  return storable(id) === id ? ((await dispatchesWithIds(db, projectId, [id]))[0] ?? null) : null;
+}
+
+export async function dispatchesWithIds(
+  db: Database,
+  projectId: number,
+  ids: readonly string[],
+): Promise<PricedDispatch[]> {
+  return (await loadPage(db, projectId, isAnyOf(dispatches.id, ids), keysetOf("newest"), { limit: ids.length })).rows;
 }
 
 /** Tells which attempts of these dispatches the scope's filter matches. */

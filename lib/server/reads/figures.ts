@@ -1,14 +1,15 @@
-import { sql } from "drizzle-orm";
 import { LegworkError } from "@/lib/base/errors";
-import { isFilterKey, TAG_PREFIX } from "@/lib/contract/filter";
+import { isFilterKey, legValue, TAG_PREFIX } from "@/lib/contract/filter";
 import type { BreakdownRow, Totals } from "@/lib/contract/schemas/totals";
 import { shown } from "@/lib/contract/schemas/validate";
+import type { Leg } from "@/lib/core/ledger/words";
 import type { Database } from "@/lib/server/db/database";
 import { dispatches } from "@/lib/server/db/schema";
-import { ATTEMPT_COLUMNS, DISPATCH_COLUMNS, selectedDispatches, tagValue } from "@/lib/server/filter/conditions";
-import { rowFilter, type Scope } from "@/lib/server/filter/filter";
+import { ATTEMPT_COLUMNS, attemptCondition, DISPATCH_COLUMNS, tagValue } from "@/lib/server/filter/conditions";
+import { parseFilter, rowFilter, type Scope, writtenFilter } from "@/lib/server/filter/filter";
 import { rolledUp } from "@/lib/server/rollups/read";
 import { type GroupTotals, type KeyValue, totalsFrom } from "@/lib/server/rollups/totals";
+import { hasManyValues, topValues } from "./tags";
 import { type Grouping, totalsBy } from "./totals";
 
 export async function summary(db: Database, scope: Scope): Promise<Totals> {
@@ -16,17 +17,21 @@ export async function summary(db: Database, scope: Scope): Promise<Totals> {
   return all?.totals ?? totalsFrom([]);
 }
 
-/** Totals for each value of `by`, the busiest first. */
+/** Totals for each value of `by`, the busiest first, or the costliest. */
 export async function breakdown(
   db: Database,
   scope: Scope,
   by: string,
   limit?: number | null,
+  order: "busiest" | "costliest" = "busiest",
 ): Promise<BreakdownRow[]> {
-  const narrowed = async () => (limit ? narrowedToBusiest(db, scope, by, limit) : scope);
+  const narrowed = async () => (limit ? narrowedToTop(db, scope, by, order === "costliest", limit) : scope);
   const groups = await figuresBy(db, scope, dimensionsOf(by), narrowed);
+  // An unknown cost ranks below a known zero.
+  const cost = ({ totals }: GroupTotals) => (order === "costliest" ? Number(totals.spend.known_usd ?? -1) : 0);
   groups.sort(
     (a, b) =>
+      cost(b) - cost(a) ||
       b.totals.dispatches - a.totals.dispatches ||
       b.totals.attempts - a.totals.attempts ||
       JSON.stringify(a.key).localeCompare(JSON.stringify(b.key)),
@@ -74,26 +79,26 @@ export function groupingOf(dimensions: readonly string[]): Grouping {
 /** A filter on more values than this would save little. */
 const MOST_VALUES = 500;
 
-/**
- * Sessions, prefixes and tags can have as many values as there are dispatches. This narrows a scope to the `limit`
- * busiest and any that tie with them, since counting is far cheaper than working out totals.
- */
-async function narrowedToBusiest(db: Database, scope: Scope, by: string, limit: number): Promise<Scope> {
-  const tag = by.startsWith(TAG_PREFIX) ? by.slice(TAG_PREFIX.length) : null;
-  const column = by === "session" || by === "prefix" ? DISPATCH_COLUMNS[by] : null;
-  const value = tag === null ? column : tagValue(dispatches.tags, tag);
-  if (value === null || limit > MOST_VALUES) return scope;
+/** Narrows a scope to the `limit` first values and any that tie with them, since one sum is far cheaper than totals. */
+async function narrowedToTop(db: Database, scope: Scope, by: string, byCost: boolean, limit: number): Promise<Scope> {
+  // Under a filter on attempts, spend is not that of whole dispatches.
+  if (!hasManyValues(by) || limit > MOST_VALUES || (byCost && attemptCondition(scope.filter))) return scope;
+  const summed = await topValues(db, scope, by, byCost ? "usd" : "dispatches", MOST_VALUES + 1);
+  const top = summed.filter(({ sum }) => sum >= (summed[limit - 1]?.sum ?? 0));
+  if (top.length < limit || top.length > MOST_VALUES) return scope;
+  return {
+    ...scope,
+    filter: parseFilter({ ...writtenFilter(scope.filter), [by]: top.map(({ value }) => value ?? "") }),
+  };
+}
 
-  const busiest = await db.execute<{ value: string | null }>(sql`
-    select value from (
-      select ${value} as value from ${dispatches} where ${selectedDispatches(scope)}
-      group by 1 order by count(*) desc fetch first (${limit}::int) rows with ties
-    ) as busiest limit ${MOST_VALUES + 1}`);
-  if (busiest.length < limit || busiest.length > MOST_VALUES) return scope;
-
-  const values = busiest.map((row) => row.value ?? "");
-  const { filter } = scope;
-  return tag === null
-    ? { ...scope, filter: { ...filter, dispatch: { ...filter.dispatch, [by]: values } } }
-    : { ...scope, filter: { ...filter, tags: [...filter.tags, [tag, values]] } };
+/** A dimension's busiest values, with only their counts of dispatches. */
+export async function facet(db: Database, scope: Scope, by: string, limit: number) {
+  if (hasManyValues(by)) {
+    return (await topValues(db, scope, by, "dispatches", limit)).map(({ value, sum }) => ({ value, dispatches: sum }));
+  }
+  return (await breakdown(db, scope, by, limit)).map(({ key, dispatches }) => ({
+    value: by === "leg" ? legValue(key as unknown as Leg) : (key[by] ?? null),
+    dispatches,
+  }));
 }

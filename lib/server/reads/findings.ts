@@ -1,49 +1,63 @@
 import { setImmediate as letOthersRun } from "node:timers/promises";
+import { max } from "d3-array";
 import { eq, sql } from "drizzle-orm";
 import pLimit from "p-limit";
 import QuickLRU from "quick-lru";
-import { byImportance, ruleByRule } from "@/lib/analysis/findings/findings";
+import { byImportance, findingsOf } from "@/lib/analysis/findings/findings";
 import { LegworkError } from "@/lib/base/errors";
 import { formatInstant } from "@/lib/base/units";
-import { MOST_FINDINGS_OF_A_RULE } from "@/lib/contract/names";
-import type { Finding, FindingsReply } from "@/lib/contract/schemas/finding";
+import { FINDING_RULES, type FindingRule, MOST_FINDINGS_OF_A_RULE } from "@/lib/contract/names";
+import type { Finding, FindingsProgress, FindingsReply } from "@/lib/contract/schemas/finding";
+import { isAnyOf } from "@/lib/server/db/bulk";
 import type { Database } from "@/lib/server/db/database";
 import { dispatches, rates } from "@/lib/server/db/schema";
-import { selectedDispatches } from "@/lib/server/filter/conditions";
+import { STARTED_MS, selectedDispatches } from "@/lib/server/filter/conditions";
 import { type Filter, parseFilter, type Scope, writtenFilter } from "@/lib/server/filter/filter";
 import { identityOf, pricingOf } from "@/lib/server/prices/store";
-import { listDispatches, type PricedDispatch } from "./dispatches";
-import type { Page } from "./keyset";
+import { CONTENTS } from "@/lib/server/summaries/findings";
+import { readSummaries } from "@/lib/server/summaries/read";
+import { findOutages, findSwitches } from "./outages";
 import { spendJumps } from "./spend-change";
+import { MOST_DISPATCHES, trafficFor } from "./suspects";
+import { TrafficReader } from "./traffic-reader";
 
-export const MOST_DISPATCHES = 20_000;
-const MOST_ATTEMPTS = 100_000;
-/** Each page is a transaction of its own, so others get the embedded database's one connection in between. */
-const PAGE_SIZE = 500;
-
+/** A range with no more dispatches than this is quicker to read whole than to search for suspects. */
+const FEW_DISPATCHES = 2000;
 const EXAMPLES = 3;
 
-export async function findings(db: Database, scope: Scope, limit = MOST_DISPATCHES): Promise<FindingsReply> {
-  const reply = await withEveryId(db, scope, limit);
-  const asked = writtenFilter(scope.filter);
-  const pairs = Object.entries(asked).flatMap(([key, values]) => [values].flat().map((value) => [key, value]));
-  const search = new URLSearchParams(limit === MOST_DISPATCHES ? pairs : [...pairs, ["newest", String(limit)]]);
-  // Conditions on attempts are not carried over: they may have held for another attempt than the finding's.
-  const ofDispatches = writtenFilter({ ...scope.filter, attempt: {} });
-  const rows = reply.rows.map((finding) => ({
-    ...finding,
-    evidence: {
-      filter: { ...ofDispatches, ...finding.evidence.filter, finding: `${finding.id}?${search}` },
-      dispatch_ids: finding.evidence.dispatch_ids.slice(0, EXAMPLES),
-    },
-  }));
-  const jumps = (await spendJumps(db, scope)).sort(byImportance);
-  const count = jumps.splice(MOST_FINDINGS_OF_A_RULE).length;
-  const omitted = count > 0 ? [...reply.omitted, { rule: "spend_jump" as const, count }] : reply.omitted;
-  return { ...reply, rows: [...rows, ...jumps].sort(byImportance), omitted };
+export interface FindingsOptions {
+  /** Left out, every rule. */
+  rule?: readonly FindingRule[] | undefined;
+  /** Judges only this many of the newest dispatches, and reads them all. */
+  newest?: number | undefined;
+  signal?: AbortSignal;
+  onProgress?: (progress: FindingsProgress) => void;
 }
 
-/** Each costs a search for findings, unless that has just been made. */
+export async function findings(db: Database, scope: Scope, options: FindingsOptions = {}): Promise<FindingsReply> {
+  const { byRule, ...coverage } = await search(db, scope, options);
+  const asked = { ...writtenFilter(scope.filter), ...(options.newest && { newest: String(options.newest) }) };
+  const query = new URLSearchParams(
+    Object.entries(asked).flatMap(([key, values]) => [values].flat().map((value) => [key, value])),
+  );
+  // Conditions on attempts are not carried over: they may have held for another attempt than the finding's.
+  const ofDispatches = writtenFilter({ ...scope.filter, attempt: {} });
+  function withFilter({ evidence, ...finding }: Finding): Finding {
+    const filter = { ...ofDispatches, ...evidence.filter, finding: `${finding.id}?${query}` };
+    // The filter of a jump in spend is exact as it stands.
+    return {
+      ...finding,
+      evidence: finding.change ? evidence : { filter, dispatch_ids: evidence.dispatch_ids.slice(0, EXAMPLES) },
+    };
+  }
+  return {
+    rows: byRule.flatMap(({ listed }) => listed.map(withFilter)).sort(byImportance),
+    omitted: byRule.flatMap(({ rule, omitted }) => (omitted > 0 ? [{ rule, count: omitted }] : [])),
+    ...coverage,
+  };
+}
+
+/** Each costs a search for its rule's findings, unless that has just been made. */
 const MOST_NAMED = 4;
 
 /**
@@ -55,120 +69,127 @@ export async function withFoundIds(db: Database, scope: Scope, budget = { left: 
   for (const name of scope.filter.dispatch.finding ?? []) {
     budget.left -= 1;
     if (budget.left < 0) throw new LegworkError("invalid", `finding: expected at most ${MOST_NAMED}.`);
-    const [id, ...query] = name.split("?");
-    const search = new URLSearchParams(query.join("?"));
-    const limit = Math.min(Math.max(1, Math.floor(Number(search.get("newest"))) || MOST_DISPATCHES), MOST_DISPATCHES);
-    search.delete("newest");
-    const filter = parseFilter(Object.fromEntries([...search.keys()].map((key) => [key, search.getAll(key)])));
-    const { rows } = await withEveryId(
-      db,
-      await withFoundIds(db, { projectId: scope.projectId, filter }, budget),
-      limit,
-    );
-    const found = rows.find((row) => row.id === id);
+    const [id = "", ...rest] = name.split("?");
+    const query = new URLSearchParams(rest.join("?"));
+    const newest = Math.min(Math.max(0, Math.floor(Number(query.get("newest")))), MOST_DISPATCHES) || undefined;
+    query.delete("newest");
+    const filter = parseFilter(Object.fromEntries([...query.keys()].map((key) => [key, query.getAll(key)])));
+    const rule = FINDING_RULES.filter((one) => one !== "spend_jump" && id.split("/")[0] === one);
+    const { byRule } = await search(db, await withFoundIds(db, { projectId: scope.projectId, filter }, budget), {
+      rule,
+      newest,
+    });
+    const found = byRule[0]?.listed.find((row) => row.id === id);
     if (!found) throw new LegworkError("invalid", "finding: the records no longer show this finding.");
     foundIds.push(found.evidence.dispatch_ids);
   }
   return foundIds.length > 0 ? { ...scope, foundIds: foundIds.flat() } : scope;
 }
 
-/** The findings, each with the ids of all its dispatches. */
-function withEveryId(db: Database, scope: Scope, limit: number): Promise<FindingsReply> {
-  const filter = blindToResults(scope.filter);
-  const wider = filter && { ...scope, filter };
-  return cached(db, wider ? [scope, wider] : [scope], limit, () => find(db, scope, wider, limit));
+/** One rule's most important findings, each with the ids of all its dispatches. */
+interface Judged {
+  rule: FindingRule;
+  listed: Finding[];
+  omitted: number;
+  /** The start of the newest dispatch that it had to leave unread. */
+  leftOutMs: number | undefined;
 }
 
-async function find(db: Database, scope: Scope, wider: Scope | null, limit: number): Promise<FindingsReply> {
-  const { dispatches, truncated } = await newest(db, scope, limit);
-  const unfiltered = wider && dispatches.length > 0 ? await newest(db, wider, limit) : { dispatches, truncated };
+/** Keyed by what was read, so no write has to tell it anything, and each process can keep its own. */
+const kept = new QuickLRU<string, Judged>({ maxSize: 16 * FINDING_RULES.length });
+/** One at a time: each holds thousands of dispatches in memory, and the next is often the same question. */
+const queued = pLimit(1);
 
-  // Where the unfiltered traffic ends first, older dispatches would be judged by some rules and not by others.
-  const oldestMs = unfiltered.truncated ? unfiltered.dispatches.at(-1)?.startedAt : undefined;
-  const read = dispatches.filter(({ startedAt }) => oldestMs === undefined || startedAt >= oldestMs);
-  const listed: Finding[] = [];
-  const omitted: FindingsReply["omitted"] = [];
-  for (const ofRule of ruleByRule(read, unfiltered.dispatches)) {
-    const ranked = ofRule.toSorted(byImportance);
-    const rest = ranked.splice(MOST_FINDINGS_OF_A_RULE);
-    listed.push(...ranked);
-    if (rest[0]) omitted.push({ rule: rest[0].rule, count: rest.length });
-    await letOthersRun();
+async function search(db: Database, scope: Scope, options: FindingsOptions) {
+  const rules = FINDING_RULES.filter((rule) => options.rule?.includes(rule) ?? true);
+  const wider = { ...scope, filter: blindToResults(scope.filter) ?? scope.filter };
+  const { key, count, widerCount } = await contentsOf(db, scope, wider);
+  const newest = options.newest ?? (widerCount <= FEW_DISPATCHES ? FEW_DISPATCHES : null);
+  const whole = newest === null ? null : await newestOf(db, wider, newest);
+  // Where the newest are not all, the rules that read summaries are held to them too.
+  const only = whole?.leftOutMs === undefined ? undefined : isAnyOf(dispatches.id, whole.ids);
+  const reader = new TrafficReader(db, { ...scope, only }, { ...wider, only }, options.signal);
+
+  async function find(rule: FindingRule): Promise<Finding[]> {
+    if (rule === "outage") return findOutages(reader);
+    if (rule === "model_switch") return findSwitches(reader);
+    if (rule === "spend_jump") return spendJumps(db, reader.scope);
+    return findingsOf(rule, await (whole ? reader.load(whole.ids) : trafficFor(rule, reader)));
   }
+
+  async function judge(rule: FindingRule): Promise<Judged> {
+    reader.leftOutMs = whole?.leftOutMs;
+    const found = await find(rule);
+    await letOthersRun();
+    return ranked(rule, found, reader.leftOutMs);
+  }
+
+  const keyOf = (rule: FindingRule) => `${rule} ${newest} ${key}`;
+  // A jump in spend is never kept: it is judged against days before the range, which the key does not cover.
+  const isMissing = (rule: FindingRule) => rule !== "spend_jump" && !kept.has(keyOf(rule));
+  async function judgeAll(): Promise<Judged[]> {
+    const all: Judged[] = [];
+    for (const rule of rules) {
+      reader.stopIfGivenUp();
+      options.onProgress?.({ rule, done: all.length, total: rules.length });
+      all.push(kept.get(keyOf(rule)) ?? (await judge(rule)));
+    }
+    const fresh = all.filter(({ rule }) => isMissing(rule));
+    // If the rows changed meanwhile, what was found belongs under neither key.
+    if (fresh.length > 0 && key === (await contentsOf(db, scope, wider)).key) {
+      for (const one of fresh) kept.set(keyOf(one.rule), one);
+    }
+    return all;
+  }
+  const byRule = await (rules.some(isMissing) ? queued(judgeAll) : judgeAll());
+
+  const leftOutMs = max(byRule, (one) => one.leftOutMs);
+  const [oldest] = await db.execute<{ ms: number }>(sql`
+    select ${STARTED_MS} as ms from dispatches where ${selectedDispatches(scope)}
+      and ${leftOutMs === undefined ? sql`true` : sql`started_at > ${formatInstant(leftOutMs)}::timestamptz`}
+    order by started_at limit 1`);
   return {
-    rows: listed.sort(byImportance),
-    omitted,
-    dispatches_read: read.length,
-    truncated: truncated || read.length < dispatches.length,
-    read_from: formatInstant(oldestMs ?? read.at(-1)?.startedAt ?? null),
+    byRule,
+    dispatches_read: whole?.leftOutMs === undefined ? count : (await reader.selectedAmong(whole.ids)).length,
+    truncated: leftOutMs !== undefined,
+    read_from: formatInstant(oldest?.ms ?? leftOutMs ?? null),
   };
 }
 
-async function newest(db: Database, scope: Scope, limit: number) {
-  const dispatches: PricedDispatch[] = [];
-  let attempts = 0;
-  let next: Page<PricedDispatch>["next"] = null;
-  do {
-    const size = Math.min(PAGE_SIZE, limit - dispatches.length);
-    const page: Page<PricedDispatch> = await listDispatches(db, scope, {
-      order: "newest",
-      limit: size,
-      after: next ?? undefined,
-    });
-    dispatches.push(...page.rows);
-    attempts += page.rows.reduce((sum, row) => sum + row.attempts.length, 0);
-    next = page.next;
-  } while (next && dispatches.length < limit && attempts < MOST_ATTEMPTS);
-  return { dispatches, truncated: next !== null };
+function ranked(rule: FindingRule, found: Finding[], leftOutMs?: number): Judged {
+  const listed = found.toSorted(byImportance).slice(0, MOST_FINDINGS_OF_A_RULE);
+  return { rule, listed, omitted: found.length - listed.length, leftOutMs };
+}
+
+async function newestOf(db: Database, scope: Scope, limit: number) {
+  const rows = await db.execute<{ id: string; ms: number }>(sql`
+    select id, ${STARTED_MS} as ms from dispatches where ${selectedDispatches(scope)}
+    order by started_at desc, id desc limit ${limit + 1}`);
+  return { ids: rows.slice(0, limit).map(({ id }) => id), leftOutMs: rows[limit]?.ms };
 }
 
 /** The filter without what selects by result, or null if nothing does. A leg does too: fallbacks follow failures. */
 function blindToResults(filter: Filter): Filter | null {
   const { session, runtime, purpose, prefix, ...byResult } = filter.dispatch;
   if (Object.keys({ ...byResult, ...filter.attempt }).length === 0) return null;
-  return { ...filter, dispatch: { session, runtime, purpose, prefix }, attempt: {} };
+  const given = Object.entries({ session, runtime, purpose, prefix }).filter(([, values]) => values);
+  return { ...filter, dispatch: Object.fromEntries(given), attempt: {} };
 }
 
-/** Keyed by what was read, so no write has to tell it anything, and each process can keep its own. */
-const kept = new QuickLRU<string, FindingsReply>({ maxSize: 32 });
-/** One at a time: each holds thousands of dispatches in memory, and the next is often the same question. */
-const queued = pLimit(1);
-
-/** Runs `find`, unless it has been run on the same newest `limit` dispatches of each of these scopes. */
-async function cached(
-  db: Database,
-  scopes: readonly [Scope, ...Scope[]],
-  limit: number,
-  find: () => Promise<FindingsReply>,
-): Promise<FindingsReply> {
-  const key = await keyOf(db, scopes, limit);
-  const known = kept.get(key);
-  if (known) return known;
-
-  return queued(async () => {
-    const reply = kept.get(key) ?? (await find());
-    // If the rows changed meanwhile, the reply belongs under neither key.
-    if (key === (await keyOf(db, scopes, limit))) kept.set(key, reply);
-    return reply;
-  });
-}
-
-/** The range is left out: it moves every minute, and matters only through the rows that it selects. */
-async function keyOf(db: Database, scopes: readonly [Scope, ...Scope[]], limit: number): Promise<string> {
-  const [{ projectId, filter }] = scopes;
-  const contents = [];
-  for (const scope of scopes) contents.push(await contentsOf(db, scope, limit));
+/** The range is left out of the key: it moves every minute, and matters only through the rows that it selects. */
+async function contentsOf(db: Database, scope: Scope, wider: Scope) {
+  const { projectId, filter } = scope;
+  const of = (one: Scope) =>
+    readSummaries(db, one, async (tx, rowsOf) => {
+      const [sums] = await tx.execute<{ count: number }>(sql`
+        select coalesce(sum(dispatches), 0)::int as count, sum(hash) as hash, trim_scale(sum(usd)) as usd
+        from ${await rowsOf(CONTENTS)} as contents`);
+      return sums as { count: number };
+    });
+  const own = await of(scope);
+  const all = wider.filter === filter ? own : await of(wider);
   // Repricing from a newer catalogue changes no price, but it does bring new rates.
   const pricing = [identityOf(await pricingOf(db, projectId)), await db.$count(rates, eq(rates.projectId, projectId))];
-  return JSON.stringify([projectId, { ...filter, from: null, to: null }, limit, contents, pricing]);
-}
-
-async function contentsOf(db: Database, scope: Scope, limit: number): Promise<unknown> {
-  const [contents] = await db.execute(sql`
-    select sum(hashtextextended(id || digest, (date_part('epoch', received_at) * 1000)::bigint))::text as records, sum(total_usd) as spend
-    from (
-      select id, digest, total_usd, received_at from ${dispatches} where ${selectedDispatches(scope)}
-      order by started_at desc, id desc limit ${limit + 1}
-    ) as newest`);
-  return contents;
+  const key = JSON.stringify([projectId, { ...filter, from: null, to: null }, own, all, pricing]);
+  return { key, count: own.count, widerCount: all.count };
 }

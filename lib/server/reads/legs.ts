@@ -2,29 +2,22 @@ import { type SQL, sql } from "drizzle-orm";
 import { moveValue } from "@/lib/contract/filter";
 import type { FallbackRow } from "@/lib/contract/schemas/spend";
 import type { DomainsRow } from "@/lib/contract/schemas/totals";
-import { legKey } from "@/lib/core/ledger/leg";
-import { DOMAINS, type Domain, OUTCOMES, SETTLEMENTS } from "@/lib/core/ledger/words";
+import { DOMAINS, OUTCOMES, SETTLEMENTS } from "@/lib/core/ledger/words";
 import type { Database } from "@/lib/server/db/database";
 import { rowFilter, type Scope, writtenFilter } from "@/lib/server/filter/filter";
 import { readSummaries } from "@/lib/server/summaries/read";
-import { MOVES } from "@/lib/server/summaries/retries";
-import { figuresBy } from "./figures";
+import { DOMAINS_BY_LEG, MOVES } from "@/lib/server/summaries/retries";
 
 export async function domains(db: Database, scope: Scope): Promise<DomainsRow[]> {
-  const groups = await figuresBy(db, scope, ["provider", "model", "domain"]);
-  groups.sort((a, b) => JSON.stringify(a.key).localeCompare(JSON.stringify(b.key)));
-  const byLeg = new Map<string, DomainsRow>();
-  for (const { key, totals } of groups) {
-    const [provider, model, domain] = key as [string | null, string | null, Domain | null];
-    if (domain === null) continue;
-    const name = legKey({ provider, model });
-    const filter = { domain: [...DOMAINS], ...rowFilter(scope.filter, { provider, model }) };
-    const row: DomainsRow = byLeg.get(name) ?? { leg: { provider, model }, attempts: 0, domains: {}, filter };
-    byLeg.set(name, row);
-    row.attempts += totals.attempts;
-    row.domains[domain] = totals.attempts;
-  }
-  return [...byLeg.values()].sort((a, b) => b.attempts - a.attempts);
+  const rows = await readSummaries(db, scope, async (tx, rowsOf) =>
+    tx.execute<Omit<DomainsRow, "filter">>(sql`
+      select jsonb_build_object('provider', provider, 'model', leg_model) as leg, sum(attempts)::int as attempts,
+        jsonb_object_agg(domain, attempts) as domains
+      from (
+        select provider, leg_model, domain, sum(attempts) as attempts from ${await rowsOf(DOMAINS_BY_LEG)} as failed group by 1, 2, 3
+      ) as counts group by provider, leg_model order by 2 desc, 1`),
+  );
+  return rows.map((row) => ({ ...row, filter: { domain: [...DOMAINS], ...rowFilter(scope.filter, { ...row.leg }) } }));
 }
 
 /** Each move from one leg to another within the selected dispatches. */

@@ -2,12 +2,14 @@ import { type SQL, sql } from "drizzle-orm";
 import { formatInstant } from "@/lib/base/units";
 import { LIMIT_EVENTS, LIMIT_STOPS, type SessionOrder } from "@/lib/contract/names";
 import type { SessionRow } from "@/lib/contract/schemas/session";
-import { isAnyOf } from "@/lib/server/db/bulk";
+import { instantAt, isAnyOf } from "@/lib/server/db/bulk";
 import { type Database, readByLookUps } from "@/lib/server/db/database";
 import { dispatches, events } from "@/lib/server/db/schema";
 import { dispatchCondition, matching, selectedDispatches } from "@/lib/server/filter/conditions";
 import type { Scope } from "@/lib/server/filter/filter";
 import { totalsFrom } from "@/lib/server/rollups/totals";
+import { type RowsOf, readSummaries } from "@/lib/server/summaries/read";
+import { SESSIONS } from "@/lib/server/summaries/values";
 import { selectedEvents } from "./events";
 import { type Page, type PageRequest, type Position, pageOf, rankAt } from "./keyset";
 import { totalsBy } from "./totals";
@@ -15,12 +17,23 @@ import { totalsBy } from "./totals";
 type Outline = { id: string; runtime: string | null; first_at: string; last_at: string; limits: SessionRow["limits"] };
 
 export function listSessions(db: Database, scope: Scope, request: SessionRequest): Promise<Page<SessionRow>> {
-  return readByLookUps(db, (tx) => pageOfSessions(tx, scope, request));
+  const { order, limit } = request;
+  async function read(tx: Database, found: Found[]) {
+    const positions = found.map(({ id, last_at, rank }) => ({ id, at: Date.parse(last_at), rank }));
+    return withFigures(
+      tx,
+      scope,
+      pageOf(positions, limit, (position) => position),
+    );
+  }
+  if (order === "newest") return readByLookUps(db, async (tx) => read(tx, await newest(tx, scope, request)));
+  return readSummaries(db, scope, async (tx, rowsOf) =>
+    read(tx, await ranked(tx, scope, rowsOf, RANKS[order], request)),
+  );
 }
 
-/** First finds which sessions are on the page, and only then works out their figures. */
-async function pageOfSessions(db: Database, scope: Scope, request: SessionRequest): Promise<Page<SessionRow>> {
-  const page = await sessionsInOrder(db, scope, request);
+/** Figures are worked out only for the sessions that are on the page. */
+async function withFigures(db: Database, scope: Scope, page: Page<Position>): Promise<Page<SessionRow>> {
   const ids = page.rows.map(({ id }) => id);
   if (ids.length === 0) return { rows: [], next: null };
 
@@ -59,12 +72,28 @@ interface SessionRequest extends PageRequest<SessionOrder> {
 
 type Found = { id: string; last_at: string; rank: number | null };
 
-/** An unknown cost ranks below a known zero. */
-const RANKS: Record<Exclude<SessionOrder, "newest">, SQL> = {
-  costliest: sql`coalesce(nullif(sum(total_usd), 0), case when count(total_usd) < count(outcome) then -1 else 0 end)`,
-  most_failed: sql`count(*) filter (where outcome = 'failed')`,
-  most_dispatches: sql`count(outcome)`,
-  most_limits: sql.join(LIMIT_EVENTS.map(timesHit), sql` + `),
+interface Rank {
+  /** Over a session's rows of the summary, and its limit events. */
+  value: SQL;
+  columns: string[];
+}
+
+const LIMITS_HIT = sql.raw(
+  [
+    "count(*) filter (where event = 'limit')",
+    ...LIMIT_STOPS.map((kind) => `greatest(count(*) filter (where event = '${kind}'), sum(${kind}))`),
+  ].join(" + "),
+);
+
+const RANKS: Record<Exclude<SessionOrder, "newest">, Rank> = {
+  // An unknown cost ranks below a known zero.
+  costliest: {
+    value: sql`coalesce(nullif(sum(usd), 0), case when sum(uncosted) > 0 then -1 end)`,
+    columns: ["usd", "uncosted"],
+  },
+  most_failed: { value: sql`sum(failed)`, columns: ["failed"] },
+  most_dispatches: { value: sql`sum(dispatches)`, columns: ["dispatches"] },
+  most_limits: { value: LIMITS_HIT, columns: [...LIMIT_STOPS] },
 };
 
 /** The walk starts with this many rows for each session that is wanted, and widens until the page is full. */
@@ -80,28 +109,33 @@ function activityIn(scope: Scope, limited = false): SQL {
         select session_id from ${dispatches} where ${selectedDispatches(scope)} and ${matching(dispatches.stop, LIMIT_STOPS)})`
     : sql`is not null`;
   return sql`(
-    select session_id, runtime, started_at as at, outcome, total_usd, stop, null::text as event
+    select session_id, runtime, started_at as at, stop, null::text as event
     from ${dispatches} where ${selectedDispatches(scope)} and session_id ${wanted}
     union all
-    select session_id, runtime, at, null::text, null::numeric, null::text, event
+    select session_id, runtime, at, null::text, event
     from ${events} where ${selectedEvents(scope, LIMIT_EVENTS)} and session_id is not null)`;
 }
 
-/** By rank if there is one, then by the time of the last activity, both falling, and then by id. */
-async function sessionsInOrder(db: Database, scope: Scope, request: SessionRequest): Promise<Page<Position>> {
-  const { order, limit } = request;
-  const found = order === "newest" ? await newest(db, scope, request) : await ranked(db, scope, RANKS[order], request);
-  const positions = found.map(({ id, last_at, rank }) => ({ id, at: Date.parse(last_at), rank }));
-  return pageOf(positions, limit, (position) => position);
-}
-
-/** A rank depends on all of a session's rows, so this reads every selected dispatch. */
-function ranked(db: Database, scope: Scope, rank: SQL, { limit, limited, after }: SessionRequest): Promise<Found[]> {
+/** By rank, then by the time of the last activity, both falling, and then by id. */
+async function ranked(
+  db: Database,
+  scope: Scope,
+  rowsOf: RowsOf,
+  rank: Rank,
+  { limit, limited, after }: SessionRequest,
+) {
+  const columns = [...new Set([...rank.columns, ...(limited ? LIMIT_STOPS : [])])];
   const follows = after && sql`rank < ${rankAt(after)} or rank = ${rankAt(after)} and ${endsBefore(after)}`;
   return db.execute<Found>(sql`
     select * from (
-      select session_id as id, max(at) as last_at, (${rank})::float8 as rank
-      from ${activityIn(scope, limited)} as activity group by session_id
+      select session_id as id, ${instantAt(sql`max(last_ms)`)} as last_at, coalesce(${rank.value}, 0)::float8 as rank
+      from (
+        select *, null as event from ${await rowsOf(SESSIONS, ["session_id", "last_ms", ...columns])} as sessions
+        union all
+        select session_id, round(date_part('epoch', at) * 1000)::bigint, ${sql.raw(columns.map(() => "0").join(", "))}, event
+        from ${events} where ${selectedEvents(scope, LIMIT_EVENTS)}
+      ) as activity
+      where session_id is not null group by session_id having ${limited ? sql`${LIMITS_HIT} > 0` : sql`true`}
     ) as sessions
     where ${follows ?? sql`true`}
     order by rank desc, last_at desc, id limit ${limit + 1}`);

@@ -1,7 +1,7 @@
-import { and, asc, eq, gt, type SQL, sql } from "drizzle-orm";
+import { and, eq, type SQL, sql } from "drizzle-orm";
 import { LegworkError } from "@/lib/base/errors";
 import { isAnyOf, slices } from "@/lib/server/db/bulk";
-import type { Database } from "@/lib/server/db/database";
+import { cursorPages, type Database } from "@/lib/server/db/database";
 import { counters, DERIVED_TABLES, dispatches } from "@/lib/server/db/schema";
 import { encodeFacts, type Facts, STORED_FACTS } from "./facts";
 import { IS_OUR_FORMAT } from "./format";
@@ -57,25 +57,14 @@ function withIds(projectId: number, ids: readonly string[]): SQL | undefined {
   return and(eq(dispatches.projectId, projectId), isAnyOf(dispatches.id, ids));
 }
 
-const PAGE_SIZE = 2000;
-
 /** Throws a project's rollups away, and notes every dispatch as new. The caller holds the project's lock alone. */
 export async function restartRollups(tx: Database, projectId: number): Promise<void> {
   for (const table of DERIVED_TABLES) await tx.delete(table).where(eq(table.projectId, projectId));
   await tx.update(counters).set({ held: "0" }).where(eq(counters.projectId, projectId));
-  for (let after: string | undefined = ""; after !== undefined; ) {
-    const page: { id: string }[] = await tx
-      .select({ id: dispatches.id })
-      .from(dispatches)
-      .where(and(eq(dispatches.projectId, projectId), gt(dispatches.id, after)))
-      .orderBy(asc(dispatches.id))
-      .limit(PAGE_SIZE);
-    await noteStored(
-      tx,
-      projectId,
-      page.map(({ id }) => id),
-      1,
-    );
-    after = page[PAGE_SIZE - 1]?.id;
+  // In order of time, so that each fold has few buckets to rewrite.
+  const inOrder = sql`select id from dispatches where project_id = ${projectId} order by started_at`;
+  for await (const page of cursorPages<{ id: string }>(tx, inOrder)) {
+    const ids = page.map(({ id }) => id);
+    if (ids.length > 0) await noteStored(tx, projectId, ids, 1);
   }
 }

@@ -43,7 +43,7 @@ export function decodeFacts(text: string): Facts[] {
   });
 }
 
-function named<Shape>(fields: readonly string[], values: readonly unknown[]): Shape {
+export function named<Shape>(fields: readonly string[], values: readonly unknown[]): Shape {
   const facts: Record<string, unknown> = {};
   for (const [index, field] of fields.entries()) facts[field] = values[index];
   return facts as Shape;

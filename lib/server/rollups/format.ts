@@ -6,7 +6,7 @@ import { ATTEMPT_FIELDS, DISPATCH_FIELDS } from "./facts";
 import { tagView, VIEWS } from "./views";
 
 /** Raise this with any change to the columns or the meaning of a summary. */
-const SUMMARY_VERSION = 1;
+const SUMMARY_VERSION = 2;
 
 /**
  * A fingerprint of all that stored rollups depend on: the views, the order of facts, what each counter means, and each

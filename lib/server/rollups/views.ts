@@ -75,12 +75,8 @@ export interface View {
   mostCells: number;
 }
 
-/** Not a filter: the keys of a dispatch's tags, as JSON. */
-export const TAG_KEYS = "tag_keys";
-
 /** Quarter hours make up a day in every time zone, and the longer spans make it up in a dozen pieces at most. */
 const FINE = { spans: [1, 4, 16, 96, LONGEST_SPAN], mostCells: 2000 };
-const COARSE = { spans: [4, 16, 96], mostCells: 2000 };
 
 /** It has every span, so that it can say of any bucket whether it is empty. */
 export const WHOLE: View = { name: "whole", ofDispatch: [], ofAttempt: [], ...FINE };
@@ -91,20 +87,18 @@ export const VIEWS: readonly View[] = [
   { name: "purpose", ofDispatch: ["purpose"], ofAttempt: [], ...FINE },
   { name: "leg", ofDispatch: [], ofAttempt: ["provider", "model"], ...FINE },
   { name: "purpose-leg", ofDispatch: ["purpose"], ofAttempt: ["provider", "model"], ...FINE },
-  { name: "ending", ofDispatch: ["runtime", "outcome", "stop", "attempts"], ofAttempt: [], ...COARSE },
+  { name: "ending", ofDispatch: ["runtime", "outcome", "stop", "attempts"], ofAttempt: [], ...FINE },
   {
     name: "result",
     ofDispatch: [],
     ofAttempt: ["settlement", "billing", "reason", "domain", "status", "wait", "retried"],
-    ...COARSE,
+    ...FINE,
   },
-  { name: "leg-domain", ofDispatch: [], ofAttempt: ["provider", "model", "domain"], ...COARSE },
-  { name: "tag-keys", ofDispatch: [TAG_KEYS], ofAttempt: [], ...COARSE },
 ];
 
 /** It holds only the dispatches that have the tag. The others are what is left of the whole. */
 export function tagView(name: string): View {
-  return { name, ofDispatch: [name], ofAttempt: [], spans: COARSE.spans, mostCells: 200 };
+  return { name, ofDispatch: [name], ofAttempt: [], spans: [4, 16, 96], mostCells: 200 };
 }
 
 export function isTagView({ name }: View): boolean {
@@ -124,7 +118,6 @@ export function viewWith(dimensions: readonly string[]): View | undefined {
 }
 
 export function dispatchValue(facts: Facts, dimension: string): Value {
-  if (dimension === TAG_KEYS) return JSON.stringify(Object.keys(facts.tags).sort());
   if (!dimension.startsWith(TAG_PREFIX)) return facts[DIMENSIONS[dimension]?.field as keyof Facts] as Value;
   const key = dimension.slice(TAG_PREFIX.length);
   return (Object.hasOwn(facts.tags, key) && facts.tags[key]) || null;

@@ -1,14 +1,18 @@
-import { name, wholeBetween } from "@/lib/contract/schemas/fields";
+import { z } from "zod";
+import { FINDING_RULES } from "@/lib/contract/names";
+import { flag, name, wholeBetween } from "@/lib/contract/schemas/fields";
 import { findingsSchema } from "@/lib/contract/schemas/finding";
 import { fallbackRowSchema, spendChangeSchema, spendSchema } from "@/lib/contract/schemas/spend";
 import { domainsRowSchema, retriesSchema } from "@/lib/contract/schemas/totals";
 import { rowsOf, text } from "@/lib/contract/schemas/values";
+import { withProgress } from "@/lib/server/http/progress";
 import { route } from "@/lib/server/http/route";
-import { findings, MOST_DISPATCHES } from "@/lib/server/reads/findings";
+import { type FindingsOptions, findings } from "@/lib/server/reads/findings";
 import { domains, fallbacks } from "@/lib/server/reads/legs";
 import { retries } from "@/lib/server/reads/retries";
 import { spend } from "@/lib/server/reads/spend";
 import { spendChange } from "@/lib/server/reads/spend-change";
+import { MOST_DISPATCHES } from "@/lib/server/reads/suspects";
 import { from_rows } from "./options";
 
 export const getFindings = route({
@@ -19,10 +23,20 @@ export const getFindings = route({
   description: "docs/findings.md lists the rules.",
   filter: true,
   options: {
-    newest: wholeBetween(1, MOST_DISPATCHES).default(MOST_DISPATCHES).describe("The most dispatches to read."),
+    rule: z.array(z.enum(FINDING_RULES)).optional().describe("Only these rules."),
+    newest: wholeBetween(1, MOST_DISPATCHES).optional().describe("Judge only this many of the newest dispatches."),
+    progress: flag
+      .default(false)
+      .describe(
+        "Reply in NDJSON: a line `{ progress: { rule, done, total } }` for each rule, then the reply or a problem.",
+      ),
   },
   reply: findingsSchema,
-  handle: ({ db, scope, options }) => findings(db, scope, options.newest),
+  async handle({ db, scope, options, request: { signal } }) {
+    const find = (onProgress?: FindingsOptions["onProgress"]) =>
+      findings(db, scope, { ...options, signal, onProgress });
+    return options.progress ? withProgress(find) : find();
+  },
 });
 
 export const getDomains = route({

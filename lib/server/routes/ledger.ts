@@ -62,14 +62,14 @@ export const getSessions = route({
   path: "/api/v1/sessions",
   access: "read",
   summary: "A page of sessions, with totals and the limits that each hit",
-  description:
-    "Paged by key. A session that gains a row meanwhile moves up the list, so paging on can miss it. Any order but `newest` reads every selected dispatch.",
+  description: "Paged by key. A session that gains a row meanwhile moves up the list, so paging on can miss it.",
   filter: true,
   options: {
     order: z.enum(SESSION_ORDERS).default("newest"),
     limit,
     cursor,
     limited: flag.default(false).describe("Only the sessions that hit a limit."),
+    from_rows,
   },
   reply: sessionPageSchema,
   async handle({ db, scope, options }) {

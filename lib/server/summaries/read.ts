@@ -32,14 +32,15 @@ export function readSummaries<Result>(
       const buckets = plan.pieces.flatMap(({ span, from, to }) =>
         span === null ? [] : { span, first: from / QUARTER_MS, past: to / QUARTER_MS },
       );
-      // `offset 0` keeps each piece an index look-up.
-      return sql`(
+      // `offset 0` keeps each piece an index look-up, and the slice unpacks a bucket once, and not for each column.
+      const stored = sql`
         select ${unpacked(summary, names)}
         from jsonb_to_recordset(${JSON.stringify(buckets)}::text::jsonb) as piece (span int, first int, past int), lateral (
-          select columns from summaries where project_id = ${scope.projectId} and name = ${summary.name}
+          select columns[:] as columns from summaries where project_id = ${scope.projectId} and name = ${summary.name}
             and span = piece.span and start >= piece.first and start < piece.past offset 0
-        ) as stored
-        union all ${await fromRows(startedIn(plan.pieces.filter(({ span }) => span === null)))})`;
+        ) as stored`;
+      const fresh = plan.pieces.filter(({ span }) => span === null);
+      return fresh.length === 0 ? sql`(${stored})` : sql`(${stored} union all ${await fromRows(startedIn(fresh))})`;
     });
   });
 }

@@ -6,6 +6,7 @@ import {
   SEQUEL,
   selectedAttempts,
   selectedDispatches,
+  TROUBLED,
   WAITED_MS,
 } from "@/lib/server/filter/conditions";
 import type { Summary } from "./summary";
@@ -51,4 +52,13 @@ export const MOVES: Summary = {
     select started_at, outcome, moved.*, 1 as moves
     from dispatches, lateral (${movesOf(scope.filter.dispatch.move)}) as moved
     where ${selectedDispatches(scope)} and changed_leg`,
+};
+
+export const DOMAINS_BY_LEG: Summary = {
+  name: "domains",
+  keys: { provider: "text", leg_model: "text", domain: "text" },
+  sums: { attempts: "int" },
+  rows: (scope) => sql`
+    select dispatches.started_at, provider, leg_model, domain, 1 as attempts
+    from dispatches join attempts on ${OF_DISPATCH} where ${selectedAttempts(scope)} and ${TROUBLED} and domain is not null`,
 };

@@ -1,4 +1,4 @@
-import { or, type SQL, sql } from "drizzle-orm";
+import { type SQL, sql } from "drizzle-orm";
 import { formatInstant } from "@/lib/base/units";
 import type { Database } from "@/lib/server/db/database";
 import type { Scope } from "@/lib/server/filter/filter";
@@ -38,5 +38,5 @@ export function unpacked(summary: Summary, names: readonly string[]): SQL {
 export function startedIn(stretches: readonly Stretch[]): SQL {
   const within = ({ from, to }: Stretch) =>
     sql`dispatches.started_at >= ${formatInstant(from)}::timestamptz and dispatches.started_at < ${formatInstant(to)}::timestamptz`;
-  return or(...stretches.map(within)) ?? sql`false`;
+  return sql.join(stretches.map(within), sql` or `);
 }

@@ -19,16 +19,19 @@ export const SESSIONS: Summary = {
 export const PREFIXES: Summary = {
   name: "prefixes",
   keys: { session_id: "text", prefix_digest: "text" },
-  sums: { dispatches: "int" },
+  sums: { dispatches: "int", usd: "numeric" },
   rows: (scope) => sql`
-    select started_at, session_id, prefix_digest, 1 as dispatches
-    from dispatches where ${selectedDispatches(scope)} and prefix_digest is not null`,
+    select started_at, session_id, prefix_digest, 1 as dispatches, total_usd as usd
+    from dispatches where ${selectedDispatches(scope)}`,
 };
 
 export const TAGS: Summary = {
   name: "tags",
   keys: { key: "text", value: "text" },
-  sums: { dispatches: "int" },
+  sums: { dispatches: "int", usd: "numeric" },
   rows: (scope) => sql`
-    select started_at, key, value, 1 as dispatches from dispatches, jsonb_each_text(tags) where ${selectedDispatches(scope)}`,
+    select started_at, key, value, 1 as dispatches, total_usd as usd
+    from dispatches, jsonb_each_text(tags) where ${selectedDispatches(scope)}`,
 };
+
+export const TAG_KEYS: Summary = { ...TAGS, name: "tag keys", keys: { key: "text" } };

@@ -38,7 +38,7 @@ describe("findings", () => {
     expect(Math.abs(Date.parse(spells[0].began_at) - outage.fromMs)).toBeLessThan(120_000);
     expect(Math.abs(Date.parse(spells[0].ended_at) - outage.toMs)).toBeLessThan(120_000);
     const rules = new Set(findings.map(({ rule }) => rule));
-    expect(rules).toEqual(new Set(["outage", "rate_limited", "cap_too_short", "unpriced_model", "model_switch"]));
+    expect(rules).toEqual(new Set(["outage", "rate_limited", "cap_too_short", "unpriced_model"]));
     // The demo's limit is 60,000.
     const { pace } = findings.find(({ rule }) => rule === "rate_limited").suggested_policy;
     expect(pace.tokens_per_minute).toBeGreaterThan(50_000);

@@ -1,35 +1,15 @@
 import { describe, expect, it } from "vitest";
-import { BAD_REQUEST, RATE_LIMITED, SERVER_ERROR, UNAVAILABLE } from "@/lib/analysis/synthetic/failure-modes";
-import { brownouts, independent, outages, persistent, rateLimits } from "@/lib/analysis/synthetic/provider";
+import { SERVER_ERROR, UNAVAILABLE } from "@/lib/analysis/synthetic/failure-modes";
+import { brownouts, independent, outages, persistent } from "@/lib/analysis/synthetic/provider";
 import { exponential } from "@/lib/analysis/synthetic/random";
 import { PRIMARY } from "../synthetic/scenarios";
-import { costed, findingsIn, found, impaired, OTHER, ok, receipts, refused, run, START_MS, times } from "./traffic";
+import { found, impaired, ok, receipts, refused, run, START_MS, times } from "./traffic";
 
 const spell = (fromS, toS) => ({ fromMs: START_MS + fromS * 1000, toMs: START_MS + toS * 1000 });
 const secondsOf = ({ began_at, ended_at }) => [began_at, ended_at].map((at) => (Date.parse(at) - START_MS) / 1000);
 const downFor = (from, to) => (index) => ({ attempts: [index >= from && index < to ? refused(503) : ok()] });
 
 describe("an outage", () => {
-  it("names its leg, its times, its count and its cost", () => {
-    const attemptsAt = (index) => {
-      if (index < 200 || index >= 500) return [ok()];
-      const down = refused(503, { provider: "acme", model: "acme-4", delay_ms: 50 });
-      return index < 300 ? [down, ok({ ...OTHER, reason: "route_fallback" })] : [refused(503)];
-    };
-    const records = receipts(1000, (index) => ({ attempts: attemptsAt(index) }));
-    expect(found(records, "outage")).toMatchObject([
-      {
-        severity: "high",
-        sentence:
-          "acme/acme-4 had an outage of 4 min 59 s that hit 300 dispatches: 100% of first tries failed, against 0% at other times.",
-        dispatches: 300,
-        spells: [{ began_at: "2026-06-01T00:03:20.000Z", ended_at: "2026-06-01T00:08:19.100Z", recovered: true }],
-        cost: { spend: { usd: "0.45", basis: "exact" }, time: { ms: 35_000, basis: "exact" }, failed_dispatches: 200 },
-        evidence: { dispatch_ids: expect.arrayContaining(["d-300", "d-301", "d-302"]) },
-      },
-    ]);
-  });
-
   it.each([0, 0.02, 0.1, 0.3])("is placed to within 15 s over a background failure rate of %d", (rate) => {
     const scenario = impaired(outages([spell(600, 900)], UNAVAILABLE), independent(rate, SERVER_ERROR));
     const [finding, ...others] = found(run(scenario), "outage");
@@ -89,22 +69,5 @@ describe("no outage is seen in", () => {
     expect(found(run(impaired(persistent(0.05, SERVER_ERROR)), policy), "outage")).toEqual([]);
     const alone = receipts(50, (index) => ({ attempts: index === 49 ? times(200, refused(500)) : [ok()] }));
     expect(found(alone, "outage")).toEqual([]);
-  });
-
-  it("a rate limit, or a run of bad requests", () => {
-    const scenario = impaired(rateLimits([spell(100, 400)], RATE_LIMITED), outages([spell(600, 900)], BAD_REQUEST));
-    expect(found(run(scenario), "outage")).toEqual([]);
-  });
-
-  it("records with no times", () => {
-    const records = receipts(100, (index) => ({ ...downFor(0, 50)(index), started_at: null }));
-    expect(found(records, "outage")).toEqual([]);
-  });
-
-  it("background failures that a filter has picked out", () => {
-    const all = costed(run(impaired(independent(0.1, UNAVAILABLE)), { max_retries: 0 }));
-    const failed = all.filter(({ outcome }) => outcome === "failed");
-    expect(failed.length).toBeGreaterThan(100);
-    expect(findingsIn(failed, all)).toEqual([]);
   });
 });

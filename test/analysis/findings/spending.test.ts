@@ -1,6 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { SCENARIOS, SECONDARY } from "../synthetic/scenarios";
-import { ACME, found, OTHER, ok, receipts, refused, run } from "./traffic";
+import { found, ok, receipts, refused } from "./traffic";
 
 describe("an unpriced model", () => {
   it("has a count of tokens, and a cost that is unknown", () => {
@@ -51,42 +50,5 @@ describe("a prefix that keeps changing", () => {
     expect(found(withDigests((index) => `p${index % 3}`))).toEqual([]);
     const apart = receipts(11, (index) => ({ session_id: `s${index}`, prefix_digest: `p${index}`, attempts: [ok()] }));
     expect(found(apart)).toEqual([]);
-  });
-});
-
-describe("a model switch in mid-session", () => {
-  const warm = { input_tokens: 100, cache_read_input_tokens: 9900, output_tokens: 10 };
-  const cold = { input_tokens: 12_000, output_tokens: 10 };
-  const session = (...steps) =>
-    receipts(steps.length, (index) => ({ session_id: "s", attempts: [ok()], ...steps[index] }));
-
-  it("is counted once for a fallback and the way back, and costs the cold cache", () => {
-    const fallback = [refused(503, ACME), ok({ ...OTHER, reason: "route_fallback", usage: cold })];
-    expect(found(session({ attempts: [ok({ usage: warm })] }, { attempts: fallback }, {}))).toMatchObject([
-      {
-        rule: "model_switch",
-        sentence: "1 session switched midway from acme/acme-4 to acme/acme-5: 1 switch, by a fallback.",
-        cost: { spend: { usd: "0.027", basis: "estimate" } },
-        evidence: { dispatch_ids: ["d-1"] },
-      },
-    ]);
-  });
-
-  it("is found where a ladder crosses models, and not without one", () => {
-    expect(found(run(SCENARIOS.outages, { max_retries: 1, ladder: [SECONDARY] }), "model_switch")).toHaveLength(1);
-    expect(found(run(SCENARIOS.outages, { max_retries: 1 }), "model_switch")).toEqual([]);
-  });
-
-  it("is not a second model that the program asks for, and is still found beside one", () => {
-    expect(found(session({}, OTHER, {}, OTHER), "model_switch")).toEqual([]);
-    const fallback = { attempts: [refused(503, ACME), ok({ ...OTHER, reason: "route_fallback" })] };
-    expect(found(session({}, { model: "embed-1" }, fallback), "model_switch")).toMatchObject([
-      { sentence: "1 session switched midway from acme/acme-4 to acme/acme-5: 1 switch, by a fallback." },
-    ]);
-  });
-
-  it("is not another purpose's model, another spelling, or the same model at another provider", () => {
-    expect(found(session({}, { ...OTHER, purpose: "summarize" }, {}), "model_switch")).toEqual([]);
-    expect(found(session({}, { model: "acme-4-20260101" }, { provider: "cloud" }), "model_switch")).toEqual([]);
   });
 });

@@ -1,5 +1,9 @@
-import { byImportance, ruleByRule } from "@/lib/analysis/findings/findings";
+import { byImportance, findingsOf, RULES } from "@/lib/analysis/findings/findings";
+import { outages } from "@/lib/analysis/findings/outage";
+import { LEG_DOMAINS, spellsIn } from "@/lib/analysis/findings/spells";
+import { groupsOf, legKeyOf } from "@/lib/analysis/findings/traffic";
 import { runTraffic } from "@/lib/analysis/synthetic/run";
+import { legOf } from "@/lib/core/ledger/leg";
 import { priceBook } from "@/lib/core/pricing/price-book";
 import { dispatchesIn } from "../../support/reading";
 import { worldOf } from "../synthetic/scenarios";
@@ -56,5 +60,26 @@ export function times(count, attempt) {
 }
 
 export function findingsIn(dispatches, unfiltered = dispatches) {
-  return [...ruleByRule(dispatches, unfiltered)].flat().sort(byImportance);
+  const ofTraffic = Object.keys(RULES).flatMap((rule) => findingsOf(rule, { dispatches, unfiltered }));
+  return [...outagesIn(unfiltered), ...ofTraffic].sort(byImportance);
+}
+
+/** Takes first attempts for probes, and gives them no cost. The server's tests cover the query that makes real ones. */
+function outagesIn(dispatches) {
+  const probes = dispatches
+    .filter(({ attempts: [first] }) => first && (first.settlement === "ok" || LEG_DOMAINS.includes(first.domain)))
+    .toSorted((a, b) => a.startedAt - b.startedAt || a.id.localeCompare(b.id));
+  const isOk = ({ attempts }) => attempts[0].settlement === "ok";
+  return groupsOf(probes, ({ attempts }) => legKeyOf(attempts[0])).flatMap((onLeg) => {
+    const quarters = groupsOf(onLeg, ({ startedAt }) => Math.floor(startedAt / 900_000)).map((quarter) => ({
+      pattern: quarter.map((one) => (isOk(one) ? "0" : "1")).join(""),
+      firstMs: quarter[0].startedAt,
+      lastMs: quarter.at(-1).startedAt,
+    }));
+    const failures = onLeg.flatMap((one, place) => {
+      const endMs = one.startedAt + one.attempts[0].latencyMs;
+      return isOk(one) ? [] : { ...one, place, probeMs: one.startedAt, probeEndMs: endMs, endMs, usd: null };
+    });
+    return outages({ leg: legOf(onLeg[0].attempts[0]), ...spellsIn(quarters), failures }, () => true);
+  });
 }

@@ -16,7 +16,7 @@ const WATCH = { seconds: 15, pauseMs: 50 };
 const byLeg = (range, filter = {}) => pathOf("breakdown", { ...screenRange(range), ...filter, by: "leg" });
 
 /** The requests that the screen makes for its figures. */
-function overview(range, tz = "UTC", filter = {}) {
+export function overview(range, tz = "UTC", filter = {}) {
   return [
     pathOf("summary", { ...screenRange(range), ...filter }),
     pathOf("summary", { ...screenRange(range, 1), ...filter }),

@@ -75,6 +75,8 @@ export async function startSite(database) {
 
     /** Does now what the database would get round to, so that it does not fall within a measurement. */
     async settle() {
+      const due = "select 1 from stale_quarters where start < extract(epoch from now()) / 900 - 1 limit 1";
+      while ((await query(due)).length > 0) await sleep(100);
       await query("vacuum (analyze)");
       await query("checkpoint");
     },

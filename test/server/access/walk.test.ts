@@ -98,7 +98,7 @@ function bodyFor(path) {
 async function walk(key, chosen, query = "?project=guarded") {
   const [statuses, leaks] = [{}, []];
   for (const { name, method, path } of chosen) {
-    const required = { breakdown: "by=leg", "in-force": "model=acme-4" }[path.split("/").at(-1)];
+    const required = { breakdown: "by=leg", facet: "by=session", "in-force": "model=acme-4" }[path.split("/").at(-1)];
     const options = required ? `${query ? "&" : "?"}${required}` : "";
     const headers = typeof key === "string" ? { authorization: `Bearer ${key}` } : { ...key };
     const body = method === "GET" ? undefined : bodyFor(path);

@@ -32,7 +32,17 @@ export async function expectAgreement(api, filter, by) {
   return true;
 }
 
-const SUMMARISED = ["spend?", "retries?", "fallbacks?", "spend/change?before_to=2030-01-01T00:00:00Z&"];
+const SUMMARISED = [
+  "tags?",
+  "domains?",
+  "facet?by=tag.env&",
+  "facet?by=prefix&",
+  "sessions?order=costliest&",
+  "spend?",
+  "retries?",
+  "fallbacks?",
+  "spend/change?before_to=2030-01-01T00:00:00Z&",
+];
 
 export async function expectSummariesAgree(api, range) {
   for (const path of SUMMARISED) {

@@ -74,7 +74,7 @@ const QUESTIONS = [
   [{}, ["reason", "settlement"]],
   [{}, ["wait", "retried"]],
   [{ wait: ["too_soon", "moved_on"] }, ["status"]],
-  [{}, ["provider", "model", "domain"]],
+  [{}, ["domain"]],
   [{}, ["tag.env"]],
   [{ "tag.constructor": "" }, []],
 ];

@@ -185,6 +185,26 @@ onEachDatabase((api) => {
     },
   );
 
+  it("gives the costliest of a breakdown, and a facet's counts", async () => {
+    const costing = (id, user, cost_usd) =>
+      receipt(id, 0, [{ settlement: "ok", cost_usd }], { tags: user ? { user } : {} });
+    await api.ingest([
+      costing("a", "often", 1),
+      costing("b", "often", 1),
+      costing("c", "dear", 5),
+      costing("d", null, 3),
+    ]);
+    const { rows } = await api.get("breakdown?by=tag.user&order=costliest&limit=2");
+    expect(rows.map(({ key, spend }) => [key["tag.user"], spend.known_usd])).toEqual([
+      ["dear", "5"],
+      [null, "3"],
+    ]);
+    expect((await api.get("facet?by=tag.user&limit=2")).rows).toEqual([
+      { value: "often", dispatches: 2 },
+      { value: "dear", dispatches: 1 },
+    ]);
+  });
+
   it("follows several fallbacks in one dispatch, each to the end of its stay", async () => {
     const lost = { ...B, settlement: "unknown" };
     const pass = refused(A, { reason: "endurance_retry" });

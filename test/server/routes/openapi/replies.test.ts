@@ -44,6 +44,8 @@ const READS = [
     "fallbacks",
     "retries",
     "spend",
+    "facet?by=session",
+    "facet?by=status",
     "spend/change?tag=a&before=b&after=",
     "prices",
     "projects",
