@@ -18,18 +18,6 @@ test("a filter follows between screens, and Back undoes it", async ({ page, proj
   await expect(listRows(page)).toHaveCount(8);
 });
 
-test("the rescued figure leads to exactly the rescued dispatches", async ({ page, project }) => {
-  const attempts = [{ settlement: "failed" }, { settlement: "ok" }];
-  await project.send([
-    receipt("rescued", { attempts }),
-    receipt("plain"),
-    receipt("failed", { attempts: [attempts[0], attempts[0]] }),
-  ]);
-  await project.open("/");
-  await figure(page, "Rescued by retries").getByRole("link").click();
-  await expect(listRows(page)).toHaveText([/Rescued/]);
-});
-
 test("figures are set against the previous period", async ({ page, project }) => {
   await project.send(
     [200, 90, 80, 30, 20, 10].map((minutes) => receipt(`d${minutes}`, { started_at: minutesAgo(minutes) })),

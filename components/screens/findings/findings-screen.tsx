@@ -30,7 +30,7 @@ function Findings({ reply }: { reply: FindingsReply }) {
 
   const silent = FINDING_RULES.filter((rule) => !rows.some((row) => row.rule === rule));
   const checked = silent.map((rule) => <Badge key={rule}>{RULE_LABELS[rule]}</Badge>);
-  const forOlder = truncated ? " Narrow the range to check older ones." : "";
+  const forOlder = truncated ? " Narrow the range to count older ones." : "";
   if (rows.length === 0) {
     const detail = `None of these shows in ${coverageOf(reply)}.${forOlder}`;
     return (

@@ -10,7 +10,7 @@ import type { Finding, FindingsReply } from "@/lib/contract/schemas/finding";
 export function coverageOf({ dispatches_read, truncated, read_from }: FindingsReply): string {
   const count = plural(dispatches_read, "dispatch", "dispatches");
   return truncated && read_from !== null
-    ? `${count}, with counts that are whole only from ${formatTime(read_from)} on`
+    ? `${count}, though some counts begin only on ${formatTime(read_from)}`
     : count;
 }
 

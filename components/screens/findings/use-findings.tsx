@@ -1,6 +1,7 @@
 import type { ReactNode } from "react";
 import useSWR, { mutate } from "swr";
 import { requestWithProgress } from "@/components/shared/api/request";
+import { ShareBar } from "@/components/shared/charts/parts";
 import { useApi } from "@/components/shared/filter/use-api";
 import { useView } from "@/components/shared/filter/use-view";
 import { RULE_LABELS } from "@/components/shared/ledger/words";
@@ -65,11 +66,10 @@ export function LoadedFindings({ request, height, children }: LoadedFindingsProp
     const step = progress && `Rule ${progress.done + 1} of ${progress.total}: ${RULE_LABELS[progress.rule]}`;
     return (
       <EmptyState title="Looking for findings…" detail={step ?? "Counting the dispatches"} className={height}>
-        <progress
-          aria-label="Rules checked"
-          value={progress?.done ?? 0}
-          max={progress?.total}
-          className="h-1.5 w-40 self-center accent-accent"
+        <ShareBar
+          parts={[{ swatch: "bg-accent", count: progress?.done ?? 0 }]}
+          total={progress?.total ?? 1}
+          className="w-40 self-center"
         />
         <Button onClick={() => running.abort()}>Cancel</Button>
       </EmptyState>

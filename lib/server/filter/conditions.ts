@@ -137,6 +137,8 @@ export function dispatchCondition({ projectId, filter, foundIds = [], only }: Sc
     ...matchingEach(DISPATCH_COLUMNS, filter.dispatch),
     ...filter.tags.map(([key, values]) => tagged(dispatches.tags, key, values)),
     move && sql`${dispatches.changedLeg} and exists (${movesOf(move)})`,
+    // This follows from the condition on the attempt, and spares a look at every other dispatch.
+    filter.attempt.on_fallback?.every((value) => value === "true") ? sql`${dispatches.changedLeg}` : undefined,
     finding && isAnyOf(dispatches.id, foundIds),
     only && sql`(${only})`,
   );
@@ -147,7 +149,7 @@ export function attemptCondition({ attempt }: Filter): SQL | undefined {
   const searches = attempt.q?.map((text) => ilike(attempts.error, containing(text))) ?? [];
   // These follow from a sequel's or a gap's having a value, but Postgres needs them said to use the index.
   const wasAskedToWait = attempt.wait?.every(Boolean) ? isNotNull(attempts.retryAfterMs) : undefined;
-  const isUncosted = attempt.gap?.every(Boolean) ? sql`billing <> 'priced'` : undefined;
+  const isUncosted = attempt.gap?.every(Boolean) ? sql`billing in ('unpriced', 'unreported')` : undefined;
   return and(wasAskedToWait, isUncosted, ...matchingEach(ATTEMPT_COLUMNS, attempt), or(...searches));
 }
 

@@ -15,9 +15,9 @@ import { STARTED_MS, selectedDispatches } from "@/lib/server/filter/conditions";
 import { type Filter, parseFilter, type Scope, writtenFilter } from "@/lib/server/filter/filter";
 import { identityOf, pricingOf } from "@/lib/server/prices/store";
 import { CONTENTS } from "@/lib/server/summaries/findings";
-import { readSummaries } from "@/lib/server/summaries/read";
+import { queryOf } from "@/lib/server/summaries/read";
 import { findOutages, findSwitches } from "./outages";
-import { spendJumps } from "./spend-change";
+import { spendJumps, withBaseline } from "./spend-change";
 import { MOST_DISPATCHES, trafficFor } from "./suspects";
 import { TrafficReader } from "./traffic-reader";
 
@@ -97,7 +97,7 @@ interface Judged {
 
 /** Keyed by what was read, so no write has to tell it anything, and each process can keep its own. */
 const kept = new QuickLRU<string, Judged>({ maxSize: 16 * FINDING_RULES.length });
-/** One at a time: each holds thousands of dispatches in memory, and the next is often the same question. */
+/** One large search at a time: each holds thousands of dispatches in memory, and the next is often the same question. */
 const queued = pLimit(1);
 
 async function search(db: Database, scope: Scope, options: FindingsOptions) {
@@ -124,9 +124,9 @@ async function search(db: Database, scope: Scope, options: FindingsOptions) {
     return ranked(rule, found, reader.leftOutMs);
   }
 
-  const keyOf = (rule: FindingRule) => `${rule} ${newest} ${key}`;
-  // A jump in spend is never kept: it is judged against days before the range, which the key does not cover.
-  const isMissing = (rule: FindingRule) => rule !== "spend_jump" && !kept.has(keyOf(rule));
+  const baseline = rules.includes("spend_jump") && JSON.stringify(await sumsOf(db, withBaseline(scope)));
+  const keyOf = (rule: FindingRule) => `${rule} ${newest} ${key} ${rule === "spend_jump" && baseline}`;
+  const isMissing = (rule: FindingRule) => !kept.has(keyOf(rule));
   async function judgeAll(): Promise<Judged[]> {
     const all: Judged[] = [];
     for (const rule of rules) {
@@ -141,7 +141,7 @@ async function search(db: Database, scope: Scope, options: FindingsOptions) {
     }
     return all;
   }
-  const byRule = await (rules.some(isMissing) ? queued(judgeAll) : judgeAll());
+  const byRule = await (!whole && rules.some(isMissing) ? queued(judgeAll) : judgeAll());
 
   const leftOutMs = max(byRule, (one) => one.leftOutMs);
   const [oldest] = await db.execute<{ ms: number }>(sql`
@@ -157,7 +157,11 @@ async function search(db: Database, scope: Scope, options: FindingsOptions) {
 }
 
 function ranked(rule: FindingRule, found: Finding[], leftOutMs?: number): Judged {
-  const listed = found.toSorted(byImportance).slice(0, MOST_FINDINGS_OF_A_RULE);
+  const mayBeCut = ({ first_at }: Finding) => leftOutMs !== undefined && Date.parse(first_at) >= leftOutMs;
+  const listed = found
+    .toSorted(byImportance)
+    .slice(0, MOST_FINDINGS_OF_A_RULE)
+    .map((one) => (mayBeCut(one) ? { ...one, sentence: `${one.sentence} Older dispatches were not counted.` } : one));
   return { rule, listed, omitted: found.length - listed.length, leftOutMs };
 }
 
@@ -176,18 +180,22 @@ function blindToResults(filter: Filter): Filter | null {
   return { ...filter, dispatch: Object.fromEntries(given), attempt: {} };
 }
 
+async function sumsOf(db: Database, scope: Scope): Promise<{ count: number }> {
+  const [sums] = await queryOf<{ count: number }>(
+    db,
+    scope,
+    CONTENTS,
+    (rows) => sql`
+      select coalesce(sum(dispatches), 0)::int as count, sum(hash) as hash, trim_scale(sum(usd)) as usd from ${rows} as contents`,
+  );
+  return sums as { count: number };
+}
+
 /** The range is left out of the key: it moves every minute, and matters only through the rows that it selects. */
 async function contentsOf(db: Database, scope: Scope, wider: Scope) {
   const { projectId, filter } = scope;
-  const of = (one: Scope) =>
-    readSummaries(db, one, async (tx, rowsOf) => {
-      const [sums] = await tx.execute<{ count: number }>(sql`
-        select coalesce(sum(dispatches), 0)::int as count, sum(hash) as hash, trim_scale(sum(usd)) as usd
-        from ${await rowsOf(CONTENTS)} as contents`);
-      return sums as { count: number };
-    });
-  const own = await of(scope);
-  const all = wider.filter === filter ? own : await of(wider);
+  const own = await sumsOf(db, scope);
+  const all = wider.filter === filter ? own : await sumsOf(db, wider);
   // Repricing from a newer catalogue changes no price, but it does bring new rates.
   const pricing = [identityOf(await pricingOf(db, projectId)), await db.$count(rates, eq(rates.projectId, projectId))];
   const key = JSON.stringify([projectId, { ...filter, from: null, to: null }, own, all, pricing]);

@@ -58,13 +58,15 @@ async function measure(db: Database, scope: Scope): Promise<Measured> {
   };
 }
 
-/** The jumps in spend that reach into the scope's range. What came before them may lie a week before that range. */
-export async function spendJumps(db: Database, scope: Scope): Promise<Finding[]> {
+/** The scope with the week before it, against which its spend is judged. */
+export function withBaseline(scope: Scope): Scope {
   const { from } = scope.filter;
-  const wider = {
-    ...scope,
-    filter: { ...scope.filter, from: from && (Math.floor(from / DAY_MS) - BASELINE_DAYS) * DAY_MS },
-  };
+  return { ...scope, filter: { ...scope.filter, from: from && (Math.floor(from / DAY_MS) - BASELINE_DAYS) * DAY_MS } };
+}
+
+/** The jumps in spend that reach into the scope's range. */
+export async function spendJumps(db: Database, scope: Scope): Promise<Finding[]> {
+  const wider = withBaseline(scope);
   const spending = await readSummaries(db, wider, async (tx, rowsOf) =>
     tx.execute<Spending>(sql`
       select runtime, purpose, release_tag, release, day, sum(dispatches)::int as dispatches, sum(usd) as usd,

@@ -6,13 +6,11 @@ import { FEWEST_REFUSALS } from "@/lib/analysis/findings/rate-limited";
 import type { Traffic } from "@/lib/analysis/findings/traffic";
 import type { Leg } from "@/lib/core/ledger/words";
 import { instantAt, textArray, wholeNumbers } from "@/lib/server/db/bulk";
-import { type Database, readByLookUps } from "@/lib/server/db/database";
+import { readByLookUps } from "@/lib/server/db/database";
 import { matching, OF_DISPATCH, STARTED_MS, selectedDispatches, TROUBLED } from "@/lib/server/filter/conditions";
-import type { Scope } from "@/lib/server/filter/filter";
 import { QUARTER_MS } from "@/lib/server/rollups/views";
 import { FIRST_WAITS, REFUSALS, SUSPECTS, type SuspectRule } from "@/lib/server/summaries/findings";
-import { readSummaries } from "@/lib/server/summaries/read";
-import type { Summary } from "@/lib/server/summaries/summary";
+import { queryOf } from "@/lib/server/summaries/read";
 import { PREFIXES } from "@/lib/server/summaries/values";
 import type { TrafficReader } from "./traffic-reader";
 
@@ -28,15 +26,6 @@ export function trafficFor(rule: TrafficRule, reader: TrafficReader): Promise<Tr
   if (rule === "no_jitter") return withWaitsAlike(reader);
   if (rule === "prefix_churn") return withManyPrefixes(reader);
   return suspects(rule, reader);
-}
-
-function query<Row extends Record<string, unknown>>(
-  db: Database,
-  scope: Scope,
-  summary: Summary,
-  on: (rows: SQL) => SQL,
-) {
-  return readSummaries(db, scope, async (tx, rowsOf) => tx.execute<Row>(on(await rowsOf(summary))));
 }
 
 type Chosen = { ids: string[]; left_out_ms: number | null };
@@ -65,7 +54,7 @@ async function idsWhere(reader: TrafficReader, only: SQL | undefined): Promise<s
 
 async function suspects(rule: SuspectRule, reader: TrafficReader): Promise<Traffic> {
   const { db, scope, wider } = reader;
-  const traffic = await reader.load(idsIn(reader, await query<Chosen>(db, scope, SUSPECTS[rule], chosenFrom)));
+  const traffic = await reader.load(idsIn(reader, await queryOf<Chosen>(db, scope, SUSPECTS[rule], chosenFrom)));
   if (rule !== "hidden_retries") return traffic;
 
   // That rule also asks whether a runtime ever records a retry, which one dispatch is enough to show.
@@ -82,7 +71,7 @@ const SAMPLE = { quarters: 16, least: 250, inAll: 3000 };
 
 async function aroundRefusals(reader: TrafficReader): Promise<Traffic> {
   const { db, wider } = reader;
-  const legs = await query<{ leg: Leg; worst: number[] }>(
+  const legs = await queryOf<{ leg: Leg; worst: number[] }>(
     db,
     wider,
     REFUSALS,
@@ -119,7 +108,7 @@ async function aroundRefusals(reader: TrafficReader): Promise<Traffic> {
 
 /** Waits that are within 2% of their median fall in two neighbouring bins at most. */
 async function withWaitsAlike(reader: TrafficReader): Promise<Traffic> {
-  const runtimes = await query<{ runtime: string | null }>(
+  const runtimes = await queryOf<{ runtime: string | null }>(
     reader.db,
     reader.scope,
     FIRST_WAITS,
@@ -137,7 +126,7 @@ async function withWaitsAlike(reader: TrafficReader): Promise<Traffic> {
 }
 
 async function withManyPrefixes(reader: TrafficReader): Promise<Traffic> {
-  const sessions = await query<{ id: string }>(
+  const sessions = await queryOf<{ id: string }>(
     reader.db,
     reader.scope,
     PREFIXES,

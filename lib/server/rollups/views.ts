@@ -87,7 +87,7 @@ export const VIEWS: readonly View[] = [
   { name: "purpose", ofDispatch: ["purpose"], ofAttempt: [], ...FINE },
   { name: "leg", ofDispatch: [], ofAttempt: ["provider", "model"], ...FINE },
   { name: "purpose-leg", ofDispatch: ["purpose"], ofAttempt: ["provider", "model"], ...FINE },
-  { name: "ending", ofDispatch: ["runtime", "outcome", "stop", "attempts"], ofAttempt: [], ...FINE },
+  { name: "ending", ofDispatch: ["runtime", "outcome", "stop", "attempts", "rescued"], ofAttempt: [], ...FINE },
   {
     name: "result",
     ofDispatch: [],
@@ -118,6 +118,7 @@ export function viewWith(dimensions: readonly string[]): View | undefined {
 }
 
 export function dispatchValue(facts: Facts, dimension: string): Value {
+  if (dimension === "rescued") return String(facts.outcome === "ok" && facts.attemptCount > 1);
   if (!dimension.startsWith(TAG_PREFIX)) return facts[DIMENSIONS[dimension]?.field as keyof Facts] as Value;
   const key = dimension.slice(TAG_PREFIX.length);
   return (Object.hasOwn(facts.tags, key) && facts.tags[key]) || null;

@@ -45,6 +45,16 @@ export function readSummaries<Result>(
   });
 }
 
+/** One query on one summary's rows. */
+export function queryOf<Row extends Record<string, unknown>>(
+  db: Database,
+  scope: Scope,
+  summary: Summary,
+  query: (rows: SQL) => SQL,
+) {
+  return readSummaries(db, scope, async (tx, rowsOf) => tx.execute<Row>(query(await rowsOf(summary))));
+}
+
 async function planFor(tx: Database, { projectId, filter, fromRows, only }: Scope) {
   if (fromRows || only || Object.keys(writtenFilter({ ...filter, from: null, to: null })).length > 0) return null;
   const range = { from: filter.from ?? ALL_TIME.from, to: filter.to ?? ALL_TIME.to };

@@ -119,6 +119,11 @@ export async function measureScreens({ small, large, print, ...whole }) {
   for (const request of RANKED) await againstOverview(request[0], large, timing(large, request), 5);
   await againstOverview("Findings", large, freshFindings(large), 10);
   await againstOverview("Findings: outages alone, as Legs asks", large, freshFindings(large, { rule: "outage" }));
+  await againstOverview(
+    "Findings of one runtime, from the rows",
+    large,
+    freshFindings(large, { runtime: "batch-worker" }),
+  );
   await againstOverview("Findings, of a range that has not changed", large, timing(large, ["", "findings"]), 10);
   const [{ evidence }] = (await timed(large, pathOf("findings", range))).body.rows;
   for (const route of ["dispatches", "summary"]) {

@@ -75,6 +75,7 @@ const QUESTIONS = [
   [{}, ["wait", "retried"]],
   [{ wait: ["too_soon", "moved_on"] }, ["status"]],
   [{}, ["domain"]],
+  [{ rescued: "true" }, ["attempts"]],
   [{}, ["tag.env"]],
   [{ "tag.constructor": "" }, []],
 ];

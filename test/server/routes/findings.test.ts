@@ -135,7 +135,7 @@ onEachDatabase((api) => {
   it("reads only the newest past its limit, and says so", async () => {
     await api.ingest(receipts(10, { attempts: [ok()] }));
     expect(await api.get("findings?newest=4")).toMatchObject({
-      rows: [{ dispatches: 4 }],
+      rows: [{ dispatches: 4, sentence: expect.stringContaining("Older dispatches were not counted.") }],
       dispatches_read: 4,
       truncated: true,
       read_from: "2026-06-01T00:00:06.000Z",

@@ -80,7 +80,9 @@ onEachDatabase((api) => {
   });
 
   it("finds a release that tripled spend, though the one before it lies before the range", async () => {
-    await api.ingest([...on(0, "1.0", 30), ...on(2, "1.1", 25, { attempts: [answer(5 * MILLION)] })]);
+    await api.ingest(on(2, "1.1", 25, { attempts: [answer(5 * MILLION)] }));
+    expect(await jumps(`from=${START_MS + DAY_MS}`)).toEqual([]);
+    await api.ingest(on(0, "1.0", 30));
     const found = await jumps(`from=${START_MS + DAY_MS}`);
     expect(found).toMatchObject([
       {
