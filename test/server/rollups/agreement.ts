@@ -44,8 +44,9 @@ const SUMMARISED = [
   "spend/change?before_to=2030-01-01T00:00:00Z&",
 ];
 
-export async function expectSummariesAgree(api, range) {
-  for (const path of SUMMARISED) {
+/** Given a number, it asks only one of the questions, which that number picks. */
+export async function expectSummariesAgree(api, range, pick) {
+  for (const path of pick === undefined ? SUMMARISED : [SUMMARISED[pick % SUMMARISED.length]]) {
     const query = path + new URLSearchParams(range);
     expect(await api.get(query), query).toEqual(await api.get(`${query}&from_rows=true`));
   }

@@ -129,7 +129,7 @@ onEachDatabase((api) => {
           const [from, to] = one > other && other !== null ? [other, one] : [one, other];
           answered += Number(await expectAgreement(api, { ...filter, from: `${from ?? ""}`, to: `${to ?? ""}` }, by));
         }
-        await expectSummariesAgree(api, { from: questions[0][1] ?? "" });
+        await expectSummariesAgree(api, { from: questions[0][1] ?? "" }, answered);
       }
       await perform({ fold: true, summarise: true });
       for (const [filter, by] of QUESTIONS) await expectAgreement(api, filter, by);

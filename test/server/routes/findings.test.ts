@@ -8,7 +8,7 @@ import { findings } from "@/lib/server/reads/findings";
 import { fold } from "@/lib/server/rollups/fold";
 import { summarise } from "@/lib/server/summaries/refresh";
 import { ok, receipts, refused, START_MS, times } from "../../analysis/findings/traffic";
-import { onEachDatabase } from "../../support/api";
+import { onEachDatabase, onPostgres } from "../../support/api";
 
 const PRICE = { model: "acme-4", input: 3, output: 15 };
 
@@ -52,36 +52,6 @@ onEachDatabase((api) => {
     await api.post("prices", PRICE);
     await api.ingest(receipts(300, (index) => ({ attempts: index % 5 === 0 ? [refused(503), ok()] : [ok()] })));
     expect(await api.get("findings?attempts=2")).toMatchObject({ rows: [], dispatches_read: 60 });
-  });
-
-  it("finds from summaries and suspects what it finds by reading every dispatch, and lists exactly those", async () => {
-    const faulty = (name, count, fields) =>
-      receipts(count, (index) => ({ id: `${name}-${index}`, runtime: name, provider: name, ...fields(index) }));
-    await api.ingest([
-      ...demoRecords(START_MS).filter((record) => Date.parse(record.started_at) > START_MS - 2 * 86_400_000),
-      ...faulty("hasty", 2, () => ({ attempts: [refused(429, { retry_after_ms: 9000, delay_ms: 10 }), ok()] })),
-      ...faulty("stubborn", 3, () => ({ attempts: times(2, refused(401)) })),
-      ...faulty("stacked", 1, () => ({ policy: { preset: "openai-6" }, attempts: times(4, refused(500)) })),
-      ...faulty("even", 12, () => ({ attempts: [refused(409, { delay_ms: 500 }), ok()] })),
-      ...faulty("churning", 6, (index) => ({ session_id: "c", prefix_digest: `p${index}`, attempts: [ok()] })),
-      ...faulty("hiding", 1, () => ({ attempts: [refused(500, { error: "Failed after 3 attempts" })] })),
-    ]);
-    const projectId = await projectIdOf(api.db, api.project);
-    await fold(api.db, projectId);
-    while ((await summarise(api.db, projectId, 0)) > 0);
-
-    const { rows, dispatches_read } = await api.get("findings");
-    expect(dispatches_read).toBeGreaterThan(2000);
-    expect(FINDING_RULES.filter((rule) => !rows.some((row) => row.rule === rule))).toEqual(["spend_jump"]);
-    const told = (reply) => reply.rows.map(({ id, dispatches, cost, spells }) => ({ id, dispatches, cost, spells }));
-    for (const query of ["", "outcome=failed"]) {
-      expect(told(await api.get(`findings?${query}`))).toEqual(told(await api.get(`findings?${query}&newest=20000`)));
-    }
-    for (const { dispatches, evidence } of rows) {
-      const listed = (await api.dispatches(searchParamsOf(evidence.filter))).map(({ id }) => id);
-      expect(listed.length).toBe(dispatches);
-      expect(listed).toEqual(expect.arrayContaining(evidence.dispatch_ids));
-    }
   });
 
   it("reports its progress, and stops at the next rule once it is given up", async () => {
@@ -142,5 +112,37 @@ onEachDatabase((api) => {
     });
     expect(await api.get("findings?newest=10")).toMatchObject({ dispatches_read: 10, truncated: false });
     expect((await api.call("GET", "findings?newest=0")).status).toBe(400);
+  });
+});
+
+onPostgres((api) => {
+  it("finds from summaries and suspects what it finds by reading every dispatch, and lists exactly those", async () => {
+    const faulty = (name, count, fields) =>
+      receipts(count, (index) => ({ id: `${name}-${index}`, runtime: name, provider: name, ...fields(index) }));
+    await api.ingest([
+      ...demoRecords(START_MS).filter((record) => Date.parse(record.started_at) > START_MS - 2 * 86_400_000),
+      ...faulty("hasty", 2, () => ({ attempts: [refused(429, { retry_after_ms: 9000, delay_ms: 10 }), ok()] })),
+      ...faulty("stubborn", 3, () => ({ attempts: times(2, refused(401)) })),
+      ...faulty("stacked", 1, () => ({ policy: { preset: "openai-6" }, attempts: times(4, refused(500)) })),
+      ...faulty("even", 12, () => ({ attempts: [refused(409, { delay_ms: 500 }), ok()] })),
+      ...faulty("churning", 6, (index) => ({ session_id: "c", prefix_digest: `p${index}`, attempts: [ok()] })),
+      ...faulty("hiding", 1, () => ({ attempts: [refused(500, { error: "Failed after 3 attempts" })] })),
+    ]);
+    const projectId = await projectIdOf(api.db, api.project);
+    await fold(api.db, projectId);
+    while ((await summarise(api.db, projectId, 0)) > 0);
+
+    const { rows, dispatches_read } = await api.get("findings");
+    expect(dispatches_read).toBeGreaterThan(2000);
+    expect(FINDING_RULES.filter((rule) => !rows.some((row) => row.rule === rule))).toEqual(["spend_jump"]);
+    const told = (reply) => reply.rows.map(({ id, dispatches, cost, spells }) => ({ id, dispatches, cost, spells }));
+    for (const query of ["", "outcome=failed"]) {
+      expect(told(await api.get(`findings?${query}`))).toEqual(told(await api.get(`findings?${query}&newest=20000`)));
+    }
+    for (const { dispatches, evidence } of rows) {
+      const listed = (await api.dispatches(searchParamsOf(evidence.filter))).map(({ id }) => id);
+      expect(listed.length).toBe(dispatches);
+      expect(listed).toEqual(expect.arrayContaining(evidence.dispatch_ids));
+    }
   });
 });

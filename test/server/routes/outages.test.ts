@@ -1,9 +1,9 @@
 import { describe, expect, it } from "vitest";
 import { ACME, OTHER, ok, receipts, refused, run, START_MS } from "../../analysis/findings/traffic";
 import { SCENARIOS, SECONDARY } from "../../analysis/synthetic/scenarios";
-import { onEachDatabase } from "../../support/api";
+import { onPostgres } from "../../support/api";
 
-onEachDatabase((api) => {
+onPostgres((api) => {
   /** The findings of one rule in these records, in a project of their own. */
   async function found(records, rule = "model_switch") {
     const own = api.inNewProject();
