@@ -104,7 +104,7 @@ function meanOf(rows: readonly Spending[]): { usd: number; variance: number } {
 const CAUSES: Record<SpendPart, { words: string; fix: string }> = {
   volume: { words: "more calls", fix: "Look for a loop or a new caller among the costliest sessions." },
   tokens: { words: "more tokens for each call", fix: "Find what made prompts or answers longer, and cap it." },
-  cache: { words: "fewer cache hits", fix: "Keep the start of the prompt the same from one call to the next." },
+  cache: { words: "fewer cache hits", fix: "Check for fallbacks, which meet a cold cache, and for a changing prefix." },
   model_mix: { words: "dearer models", fix: "Check which model is asked for, and how often a fallback answers." },
   other: { words: "reported costs that have no token counts", fix: "Record usage with each cost, to see why." },
   retries: { words: "attempts that did not succeed", fix: "Find what fails after it has been billed." },
