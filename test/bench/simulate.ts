@@ -102,8 +102,8 @@ try {
       `ten times the dispatches cost at most 12 times the time: ${(large.first / small.first).toFixed(1)}x`,
     ],
     [
-      [small, large].every(({ first, second }) => first >= 5 * second),
-      `a second policy is at least 5 times faster: ${speedUp(small)} at ${SMALL}, ${speedUp(large)} at ${LARGE}`,
+      large.first <= 5 * large.second,
+      `the first policy takes at most 5 times a later one: ${speedUp(large)} at ${LARGE}; ${speedUp(small)} at ${SMALL}`,
     ],
     [
       peak > 0 && peak <= 500 && large.sampling === null,

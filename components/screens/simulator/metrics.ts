@@ -14,6 +14,11 @@ export interface Metric {
   shownFor?: (figures: Figures) => boolean;
 }
 
+function durationMetric(label: string, key: "mean" | "p95" | "p99"): Metric {
+  const interval = (figures: SimulatedFigures) => figures[`${key}_duration_interval`];
+  return { label, value: ({ duration_ms }) => duration_ms[key], interval, format: formatDuration };
+}
+
 export const METRICS: Metric[] = [
   {
     label: "Failed",
@@ -27,24 +32,9 @@ export const METRICS: Metric[] = [
     interval: ({ attempts_interval }) => attempts_interval,
     format: formatCount,
   },
-  {
-    label: "Mean duration",
-    value: ({ duration_ms }) => duration_ms.mean,
-    interval: ({ mean_duration_interval }) => mean_duration_interval,
-    format: formatDuration,
-  },
-  {
-    label: "p95 duration",
-    value: ({ duration_ms }) => duration_ms.p95,
-    interval: ({ p95_duration_interval }) => p95_duration_interval,
-    format: formatDuration,
-  },
-  {
-    label: "p99 duration",
-    value: ({ duration_ms }) => duration_ms.p99,
-    interval: ({ p99_duration_interval }) => p99_duration_interval,
-    format: formatDuration,
-  },
+  durationMetric("Mean duration", "mean"),
+  durationMetric("p95 duration", "p95"),
+  durationMetric("p99 duration", "p99"),
   {
     label: "Waiting",
     value: ({ waiting_ms }) => waiting_ms,
