@@ -66,7 +66,7 @@ export function isCalendar(over: string | undefined): over is "day" | "month" {
 }
 
 /** How far a rule on a finding looks back, where that is not a day. */
-const LOOKS_BACK: Partial<Record<FindingRule, string>> = { outage: "1h", rate_limited: "1h", spend_jump: "7d" };
+const LOOKS_BACK: Partial<Record<FindingRule, string>> = { rate_limited: "1h", spend_jump: "7d" };
 
 /** About how long a rule's window is. */
 export function lengthOf(when: When): number {

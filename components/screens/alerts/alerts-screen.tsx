@@ -49,13 +49,15 @@ export function AlertsScreen() {
                   />
                 )}
                 <ul>
-                  {firingFirst(rows).map((alert) => (
-                    <RuleRow
-                      key={alert.id}
-                      alert={alert}
-                      onChanged={() => Promise.all([alerts.mutate(), history.mutate()])}
-                    />
-                  ))}
+                  {rows
+                    .toSorted((a, b) => Math.sign(b.firing.length) - Math.sign(a.firing.length))
+                    .map((alert) => (
+                      <RuleRow
+                        key={alert.id}
+                        alert={alert}
+                        onChanged={() => Promise.all([alerts.mutate(), history.mutate()])}
+                      />
+                    ))}
                 </ul>
               </>
             )}
@@ -72,11 +74,6 @@ export function AlertsScreen() {
       </div>
     </>
   );
-}
-
-/** By whether it has something unresolved, and not by its state, so that pausing a rule does not move it. */
-function firingFirst(alerts: readonly Alert[]): Alert[] {
-  return alerts.toSorted((a, b) => Math.sign(b.firing.length) - Math.sign(a.firing.length));
 }
 
 function kindOf(when: When): string {

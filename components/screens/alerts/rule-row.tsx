@@ -100,7 +100,7 @@ function RuleActions({ alert, onChanged }: RuleRowProps) {
       <ConfirmButton
         trigger={<IconButton icon={Trash2} label={`Delete ${name}`} title="Delete" />}
         title={`Delete the alert “${name}”?`}
-        detail="Its history, its webhooks and any notices that are not yet sent go with it."
+        detail={`Its history, its webhooks and any unsent notices go with it.${alert.state === "firing" ? " To tell its webhooks that it is over, pause it first." : ""}`}
         action="Delete the alert"
         pendingText="Deleting…"
         danger

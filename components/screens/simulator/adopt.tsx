@@ -6,7 +6,7 @@ import { useApi } from "@/components/shared/filter/use-api";
 import { useNavigate, useView } from "@/components/shared/filter/use-view";
 import { policySummary } from "@/components/shared/policy/policies";
 import { Button } from "@/components/shared/ui/button";
-import { TextField } from "@/components/shared/ui/fields";
+import { CheckField, TextField } from "@/components/shared/ui/fields";
 import { ModalForm, ModalTrigger } from "@/components/shared/ui/modal";
 import { configurationOf, writtenOut } from "@/lib/contract/configuration";
 import type { NamedPolicy } from "@/lib/contract/schemas/named-policy";
@@ -37,6 +37,10 @@ function AdoptDialog({ reply, onClose }: { reply: SimulateReply; onClose: () => 
   const name = typed ?? followed ?? "";
   const current = data?.rows.find((policy) => policy.name === name.trim());
 
+  // The prediction counts on fallbacks that the policy does not list, and that only a caller of the client can give.
+  const countsOnCaller = reply.has_fallbacks && reply.policy.ladder === null;
+  const [callersFallBack, setCallersFallBack] = useState(false);
+
   async function adopt() {
     const url = apiUrl(`policies/${encodeURIComponent(name.trim())}`, { project: project.name });
     const saved = await requestJson<NamedPolicy>(
@@ -53,7 +57,7 @@ function AdoptDialog({ reply, onClose }: { reply: SimulateReply; onClose: () => 
       detail={`It is saved with its prediction: ${verdictOf(reply)}`}
       action={current ? `Ship version ${current.version + 1}` : "Adopt"}
       pendingText="Saving…"
-      disabled={!data}
+      disabled={!data || (countsOnCaller && !callersFallBack)}
       onSubmit={adopt}
       onClose={onClose}
     >
@@ -74,8 +78,21 @@ function AdoptDialog({ reply, onClose }: { reply: SimulateReply; onClose: () => 
         {current
           ? `Programs that follow ${current.name} change from version ${current.version} to this within a minute.`
           : "Nothing changes until a program follows this name."}{" "}
-        {configurationOf(null, reply.policy, reply).assumes.join(" ")}
+        {configurationOf(null, { ...reply.policy, ladder: [] }, reply).assumes.join(" ")}
       </p>
+      {countsOnCaller && (
+        <div>
+          <p className="mb-1 text-rescued-ink">
+            The prediction counts on the recorded fallbacks, and this policy lists none. Under legwork run or legwork
+            proxy no call would fall back. Choose its fallbacks in the editor first, unless:
+          </p>
+          <CheckField
+            label="My code gives legwork.run its fallbacks"
+            checked={callersFallBack}
+            onChange={setCallersFallBack}
+          />
+        </div>
+      )}
     </ModalForm>
   );
 }

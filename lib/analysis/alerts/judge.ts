@@ -26,10 +26,11 @@ export interface Measure {
 
 /** `peakUsd` is what `spend_growth` compares with. */
 export function measureOf({ metric }: Threshold, totals: Totals, peakUsd: number | null): Measure {
-  const { dispatches, outcomes, attempts, spend } = totals;
+  const { outcomes, attempts, spend } = totals;
+  const dispatches = totals.dispatches - (metric === "failure_rate" ? outcomes.open : 0);
   const spentUsd = spend.known_usd === null ? null : Number(spend.known_usd);
   const values = {
-    failure_rate: shareOf(outcomes.failed, dispatches - outcomes.open),
+    failure_rate: shareOf(outcomes.failed, dispatches),
     attempt_failure_rate: shareOf(failedAttempts(totals), attempts),
     spend_usd: spentUsd,
     spend_growth: spentUsd === null || peakUsd === null ? null : shareOf(spentUsd, peakUsd),
@@ -63,7 +64,9 @@ function holdMs(when: When, verdict: Exclude<Verdict, "breach">): number {
   if ("finding" in when) return (when.finding === "outage" ? 1 : 15) * MINUTE_MS;
   const windowMs = lengthOf(when);
   if (verdict === "near") return Math.min(Math.max(3 * windowMs, 5 * MINUTE_MS), 30 * MINUTE_MS);
-  return Math.min(windowMs, verdict === "clear" ? 30 * SECOND_MS : 5 * MINUTE_MS);
+  // An empty window may only be the gap between a sender's batches.
+  if (verdict === "unknown") return Math.min(Math.max(windowMs, 2 * MINUTE_MS), 5 * MINUTE_MS);
+  return Math.min(windowMs, 30 * SECOND_MS);
 }
 
 /** A subject that is firing. Null stands for one that is not. */

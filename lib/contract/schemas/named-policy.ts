@@ -5,11 +5,12 @@ import { policyInputSchema, policySchema } from "./policy";
 import { figures, rateLimit, simulateReplySchema } from "./simulate";
 import { checkedElsewhere, text, time, whole } from "./values";
 
-const { dispatches, recorded, simulated, unsupported_figures, recorded_policy } = simulateReplySchema.shape;
+const { dispatches, recorded, simulated, unsupported_figures, recorded_policy, has_fallbacks } =
+  simulateReplySchema.shape;
 
 const prediction = z
   .object({
-    ...{ dispatches, recorded, simulated, unsupported_figures, recorded_policy },
+    ...{ dispatches, recorded, simulated, unsupported_figures, recorded_policy, has_fallbacks },
     rate_limits: z.array(rateLimit.omit({ load: true })).max(100),
   })
   .meta({ id: "Prediction", description: "The reply of `POST /simulate` for this policy. These keys of it are kept." });

@@ -2,14 +2,16 @@ import { randomUUID } from "node:crypto";
 import { and, asc, desc, eq, isNotNull, isNull, notInArray, sql } from "drizzle-orm";
 import { nearest, nextState } from "@/lib/analysis/alerts/judge";
 import { LegworkError } from "@/lib/base/errors";
+import { formatInstant } from "@/lib/base/units";
 import { ALERT_LIMITS } from "@/lib/contract/alerts";
+import type { Webhook } from "@/lib/contract/schemas/alert";
 import type { Context } from "@/lib/server/context";
 import type { Database } from "@/lib/server/db/database";
 import { isDatabaseAway } from "@/lib/server/db/errors";
 import { alerts, firings, notices, projects } from "@/lib/server/db/schema";
 import { log } from "@/lib/server/process/log";
-import { noticeBody } from "./notice";
-import { type AlertRow, type Latest, type Observation, observe } from "./observe";
+import { type Notice, noticeBody, type Sender, senderOf } from "./notice";
+import { type AlertRow, type FiringRow, type Latest, type Observation, observe } from "./observe";
 import { keyOf } from "./readings";
 
 /** A search for findings costs more than a total, so such a rule is checked less often. */
@@ -40,7 +42,7 @@ export async function checkAlert(context: Checker, project: string, alert: Alert
     const { value = null, atLeast = false } = ("metric" in alert.when && nearest(alert.when, observations)) || {};
     await db.transaction(async (tx) => {
       if (!(await markChecked(tx, alert, { checkedAt: nowMs, value, atLeast, problem: null }))) return;
-      await record(tx, { ...alert, origin: context.publicUrl ?? alert.origin }, project, latest, observations, nowMs);
+      await record(tx, senderOf(context, project, alert), latest, observations, nowMs);
     });
   } catch (error) {
     if (isDatabaseAway(error)) throw error;
@@ -77,26 +79,9 @@ async function markChecked(db: Database, alert: AlertRow, found: Partial<AlertRo
   return marked.count > 0;
 }
 
-async function record(
-  tx: Database,
-  alert: AlertRow,
-  project: string,
-  latest: Latest,
-  seen: Observation[],
-  nowMs: number,
-) {
+async function record(tx: Database, alert: Sender, latest: Latest, seen: Observation[], nowMs: number) {
   const { projectId, id: alertId, when } = alert;
   let room = ALERT_LIMITS.firingAtOnce - [...latest.values()].filter(({ resolvedAt }) => resolvedAt === null).length;
-
-  async function notify(firingId: string, status: "firing" | "resolved", observation: Observation) {
-    const rows = alert.notify.map(({ id: webhookId, format }) => ({
-      ...{ projectId, alertId, firingId, webhookId, status, createdAt: nowMs, dueAt: nowMs },
-      body: noticeBody(format, { alert, project, status, atMs: nowMs, ...observation }),
-    }));
-    if (rows.length > 0) await tx.insert(notices).values(rows);
-    log.info({ project_id: projectId, alert_id: alertId, status }, "an alert changed state");
-  }
-
   // The worst come first, in case there is no room for all.
   const sign = "below" in when ? 1 : -1;
   for (const observation of seen.toSorted((a, b) => sign * (Number(a.value) - Number(b.value)))) {
@@ -104,23 +89,56 @@ async function record(
     const last = latest.get(keyOf(subject));
     const open = last?.resolvedAt === null ? last : null;
     const next = nextState(when, open, verdict, nowMs);
-    if (open && next?.clearSince !== open.clearSince) {
-      const changed = next ?? { resolvedAt: nowMs };
+    if (open && !next) await resolve(tx, alert, open, observation, nowMs);
+    else if (open && next && next.clearSince !== open.clearSince) {
       await tx
         .update(firings)
-        .set(changed)
+        .set(next)
         .where(and(ofAlert(alert), eq(firings.id, open.id)));
-      // It links to the whole of the time that it was firing for.
-      const whole = "finding" in when ? filter : { ...open.filter, to: new Date(nowMs).toISOString() };
-      if (!next) await notify(open.id, "resolved", { ...observation, filter: whole });
     } else if (!open && next && room > 0) {
       room -= 1;
       const id = randomUUID();
       await tx.insert(firings).values({ projectId, id, alertId, subject, firedAt: nowMs, value, sentence, filter });
-      await notify(id, "firing", observation);
+      await notify(tx, alert.notify, id, { alert, status: "firing", atMs: nowMs, ...observation });
       await trimHistory(tx, projectId);
     }
   }
+}
+
+/** Ends all of a rule's firings, for a reason other than its figure. */
+export async function resolveAll(tx: Database, alert: Sender, sentence: string): Promise<void> {
+  for (const open of await tx
+    .select()
+    .from(firings)
+    .where(and(ofAlert(alert), isNull(firings.resolvedAt)))) {
+    await resolve(tx, alert, open, { ...open, sentence, value: null, atLeast: false }, Date.now());
+  }
+}
+
+async function resolve(tx: Database, alert: Sender, open: FiringRow, seen: Omit<Observation, "verdict">, atMs: number) {
+  await tx
+    .update(firings)
+    .set({ resolvedAt: atMs })
+    .where(and(ofAlert(alert), eq(firings.id, open.id)));
+  // A webhook that was added meanwhile never heard that it fired.
+  const told = await tx
+    .select()
+    .from(notices)
+    .where(and(eq(notices.projectId, alert.projectId), eq(notices.firingId, open.id)));
+  const webhooks = alert.notify.filter(({ id }) => told.some(({ webhookId }) => webhookId === id));
+  // It links to the whole of the time that it was firing for.
+  const filter = "finding" in alert.when ? seen.filter : { ...open.filter, to: formatInstant(atMs) };
+  await notify(tx, webhooks, open.id, { ...seen, alert, status: "resolved", atMs, filter });
+}
+
+async function notify(tx: Database, webhooks: readonly Webhook[], firingId: string, notice: Notice): Promise<void> {
+  const { alert, status, atMs } = notice;
+  const rows = webhooks.map(({ id: webhookId, format }) => ({
+    ...{ projectId: alert.projectId, alertId: alert.id, firingId, webhookId, status, createdAt: atMs, dueAt: atMs },
+    body: noticeBody(format, notice),
+  }));
+  if (rows.length > 0) await tx.insert(notices).values(rows);
+  log.info({ project_id: alert.projectId, alert_id: alert.id, status }, "an alert changed state");
 }
 
 async function trimHistory(tx: Database, projectId: number): Promise<void> {

@@ -1,11 +1,18 @@
 import { formatInstant } from "@/lib/base/units";
 import { listPath } from "@/lib/contract/alerts";
 import type { Webhook } from "@/lib/contract/schemas/alert";
+import type { Context } from "@/lib/server/context";
 import type { AlertRow, Observation } from "./observe";
 
-interface Notice extends Omit<Observation, "verdict"> {
-  alert: AlertRow;
-  project: string;
+/** A rule, with what its notices need to link back. */
+export type Sender = AlertRow & { project: string };
+
+export function senderOf({ publicUrl }: Pick<Context, "publicUrl">, project: string, alert: AlertRow): Sender {
+  return { ...alert, project, origin: publicUrl ?? alert.origin };
+}
+
+export interface Notice extends Omit<Observation, "verdict"> {
+  alert: Sender;
   status: "firing" | "resolved";
   atMs: number;
   isTest?: true;
@@ -15,7 +22,8 @@ interface Notice extends Omit<Observation, "verdict"> {
 const BLOCK_CHARACTERS = 2900;
 
 export function noticeBody(format: Webhook["format"], notice: Notice): string {
-  const { alert, project, status, sentence, value, subject } = notice;
+  const { alert, status, sentence, value, subject } = notice;
+  const { project } = alert;
   const link = alert.origin + listPath(project, notice.filter);
   if (format === "json") {
     const about = { alert_id: alert.id, project, subject, at: formatInstant(notice.atMs), test: notice.isTest };

@@ -51,27 +51,26 @@ async function ofMetric(db: Database, scope: Scope, { filter }: Rule, when: Thre
   const extremes = await mapInTurns(subjects, ({ subject, readings }) => {
     const all = readings();
     // Nothing has gone silent before its first dispatch.
-    const judged = all.slice(
-      Math.max(
-        0,
-        all.findIndex(({ dispatches }) => dispatches > 0),
-      ),
-    );
+    const first = all.findIndex(({ dispatches }) => dispatches > 0);
+    const judged = all.slice(Math.max(0, first));
+    // A sum starts afresh with each day or month, which is judged once, as a whole.
+    const startsAfresh = isCalendar(when.over) && when.above !== undefined;
     let state: State = null;
     for (const reading of judged) {
-      // A day or a month is judged once, as a whole.
-      const [atMs, wasFiring] = [isCalendar(when.over) ? reading.window.from : reading.window.to, state !== null];
+      const { from, to } = reading.window;
+      const [atMs, wasFiring] = [startsAfresh ? from : to, state !== null];
       const verdict = verdictOf(when, reading, wasFiring);
       state = nextState(when, state, verdict, atMs);
       // A check comes every few seconds, so a firing does not wait for the next window to resolve.
       state &&= nextState(when, state, verdict, Math.min(nowMs, atMs + lengthOf(when) / steps - 1));
       if (wasFiring && !state) (episodes.at(-1) as Episode).resolved_at = formatInstant(atMs);
       if (wasFiring || !state) continue;
-      const said = {
-        sentence: sentenceOf(when, subject, reading),
+      episodes.push({
+        ...{ subject, value: reading.value, sentence: sentenceOf(when, subject, reading) },
+        ...{ fired_at: formatInstant(atMs), resolved_at: startsAfresh && to <= nowMs ? formatInstant(to) : null },
         filter: filterFor(filter, subject, reading.window, when),
-      };
-      episodes.push({ subject, value: reading.value, fired_at: formatInstant(atMs), resolved_at: null, ...said });
+      });
+      if (startsAfresh) state = null;
     }
     return (
       nearest(

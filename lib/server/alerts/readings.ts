@@ -49,7 +49,8 @@ export async function cellsIn(db: Database, scope: Scope, per: string | undefine
       to: Math.min(to, held.to),
     }));
   const starts = `{${windows.map(({ from }) => formatInstant(from))}}`;
-  const index = sql`width_bucket(${dispatches.startedAt}, ${starts}::text::timestamptz[]) - 1`;
+  // As a subquery the list is parsed once, and not again for each row.
+  const index = sql`width_bucket(${dispatches.startedAt}, (select ${starts}::text::timestamptz[])) - 1`;
   const { of, values } = groupingOf(by);
   const groups =
     (await rolledUp(db, all, { by, periods })) ?? (await totalsBy(db, all, { of, values: [index, ...values] }));

@@ -1,17 +1,20 @@
 import { randomBytes, randomUUID } from "node:crypto";
+import { isDeepStrictEqual } from "node:util";
 import { and, eq } from "drizzle-orm";
 import { LegworkError } from "@/lib/base/errors";
 import { ALERT_LIMITS, isCalendar } from "@/lib/contract/alerts";
 import type { AlertChange, NewAlert, Rule, TestResult, Webhook } from "@/lib/contract/schemas/alert";
 import { shown } from "@/lib/contract/schemas/validate";
 import { masked } from "@/lib/core/ledger/masked";
+import type { Context } from "@/lib/server/context";
 import type { Database } from "@/lib/server/db/database";
 import { writeProject } from "@/lib/server/db/locks";
 import { alerts } from "@/lib/server/db/schema";
 import { parseFilter, writtenFilter } from "@/lib/server/filter/filter";
 import { log } from "@/lib/server/process/log";
+import { resolveAll } from "./check";
 import type { Guard } from "./guard";
-import { noticeBody } from "./notice";
+import { noticeBody, type Sender, senderOf } from "./notice";
 import type { AlertRow } from "./observe";
 import { newWebhook, post } from "./webhook";
 import { calendarPeriods } from "./windows";
@@ -27,8 +30,9 @@ export async function checkedRule(db: Database, { filter, when }: Rule): Promise
 interface Saving {
   db: Database;
   projectId: number;
+  project: string;
   origin: string;
-  guard: Guard;
+  context: Pick<Context, "publicUrl" | "webhookGuard">;
 }
 
 /** A rule that was saved, and the webhooks that came with this request. */
@@ -37,9 +41,9 @@ export interface Saved {
   added: Webhook[];
 }
 
-export async function addAlert({ db, projectId, origin, guard }: Saving, given: NewAlert): Promise<Saved> {
+export async function addAlert({ db, projectId, origin, context }: Saving, given: NewAlert): Promise<Saved> {
   const { name, filter = {}, when, notify = [], paused = false } = given;
-  const added = notify.map((webhook) => newWebhook(webhook, guard));
+  const added = notify.map((webhook) => newWebhook(webhook, context.webhookGuard));
   const [id, nowMs] = [randomBytes(6).toString("hex"), Date.now()];
   const rule = await checkedRule(db, { filter, when });
   const row = { projectId, id, name: masked(name), ...rule, notify: added, origin, paused, atLeast: false };
@@ -57,18 +61,24 @@ export async function addAlert({ db, projectId, origin, guard }: Saving, given: 
 }
 
 export async function changeAlert(
-  { db, projectId, origin, guard }: Saving,
+  { db, projectId, project, origin, context }: Saving,
   id: string,
   given: AlertChange,
 ): Promise<Saved> {
   const before = await findAlert(db, projectId, id);
-  const notify = given.notify?.map((one) => before.notify.find(({ id }) => id === one.id) ?? newWebhook(one, guard));
+  const notify = given.notify?.map(
+    (one) => before.notify.find(({ id }) => id === one.id) ?? newWebhook(one, context.webhookGuard),
+  );
   const rule = await checkedRule(db, { filter: given.filter ?? before.filter, when: given.when ?? before.when });
   const changes = { ...rule, name: masked(given.name), paused: given.paused, notify: notify && [...new Set(notify)] };
-  await db
-    .update(alerts)
-    .set({ ...changes, origin, savedAt: Date.now(), value: null, problem: null })
-    .where(isAlert(projectId, id));
+  const isSameRule = isDeepStrictEqual(rule, { filter: before.filter, when: before.when });
+  await db.transaction(async (tx) => {
+    const changed = { ...changes, origin, savedAt: Date.now(), value: null, problem: null };
+    await tx.update(alerts).set(changed).where(isAlert(projectId, id));
+    // Otherwise a firing under the old rule would stand in for the new rule's first, or stay open through a pause.
+    const why = given.paused ? "The alert was paused." : "The alert's rule was changed.";
+    if (given.paused || !isSameRule) await resolveAll(tx, senderOf(context, project, before), why);
+  });
   log.info({ project_id: projectId, alert_id: id }, "alert changed");
   const added = notify?.filter((webhook) => !before.notify.includes(webhook)) ?? [];
   return { alert: await findAlert(db, projectId, id), added };
@@ -91,11 +101,10 @@ function isAlert(projectId: number, id: string) {
 }
 
 /** Sends a notice to each of the rule's webhooks at once, past the outbox, and says what came of it. */
-export function sendTest(alert: AlertRow, project: string, guard: Guard): Promise<TestResult[]> {
+export function sendTest(alert: Sender, guard: Guard): Promise<TestResult[]> {
   const sentence = "This is a test from Legwork. Nothing is wrong.";
   const notice = {
     alert,
-    project,
     sentence,
     filter: alert.filter,
     subject: {},

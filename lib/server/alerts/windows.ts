@@ -4,6 +4,7 @@ import { errorCodeOf, LegworkError } from "@/lib/base/errors";
 import { isCalendar, lengthOf, type Threshold } from "@/lib/contract/alerts";
 import { shown } from "@/lib/contract/schemas/validate";
 import type { Database } from "@/lib/server/db/database";
+import { isZone } from "@/lib/server/reads/series";
 import type { Stretch } from "@/lib/server/rollups/views";
 
 /** A sliding window is judged this many times within its own length. */
@@ -45,8 +46,8 @@ export async function calendarPeriods(
     "invalid",
     `when.tz: expected an IANA time zone such as Asia/Kolkata, got ${shown(tz)}.`,
   );
-  // Postgres would read an offset such as UTC+2 with its sign reversed.
-  if (/\d/.test(tz) && !tz.includes("/")) throw unknown;
+  // Postgres would also take an abbreviation or an offset, and read IST as Israel's time and UTC+2 with its sign reversed.
+  if (tz !== "UTC" && !(tz.includes("/") && isZone(tz))) throw unknown;
   const periods = db.execute<{ from: number; to: number }>(sql`
     select ${start("back")} as from, ${start("(back - 1)")} as to from generate_series(8, 0, -1) as back`);
   return periods.catch((error) => Promise.reject(errorCodeOf(error) === INVALID_PARAMETER ? unknown : error));

@@ -1,5 +1,5 @@
 import type { FileHandle } from "node:fs/promises";
-import { eq, getTableColumns, sql } from "drizzle-orm";
+import { and, eq, getTableColumns, isNull, sql } from "drizzle-orm";
 import { errorCodeOf, LegworkError, rootCause } from "@/lib/base/errors";
 import { DAY_MS } from "@/lib/base/units";
 import { RETENTION_HOLD_DAYS } from "@/lib/contract/names";
@@ -9,7 +9,7 @@ import { keepRevoked } from "@/lib/server/access/keys";
 import { type Database, readTogether } from "@/lib/server/db/database";
 import { lockProject, write } from "@/lib/server/db/locks";
 import { ensureProject, NO_PROJECT, projectIdOf } from "@/lib/server/db/projects";
-import { alerts, attempts, counters, projects } from "@/lib/server/db/schema";
+import { alerts, attempts, counters, firings, projects } from "@/lib/server/db/schema";
 import { beforeAddingAttempts, refreshStatistics } from "@/lib/server/db/statistics";
 import { FORMAT_1_SCHEMA, refuseNewer, storedVersion } from "@/lib/server/db/version";
 import { markDeleted } from "@/lib/server/jobs/delete-project";
@@ -75,6 +75,10 @@ async function load(tx: Database, file: FileHandle, { only, replace }: RestoreOp
     await keepRevoked(tx, id);
     // A trial restore must page nobody.
     await tx.update(alerts).set({ paused: true }).where(eq(alerts.projectId, id));
+    await tx
+      .update(firings)
+      .set({ resolvedAt: Date.now() })
+      .where(and(eq(firings.projectId, id), isNull(firings.resolvedAt)));
     if (isFormat1) await upgradeFormat1(tx, id);
     await restartRollups(tx, id);
   }

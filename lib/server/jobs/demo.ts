@@ -43,7 +43,7 @@ export async function loadDemo(context: Context): Promise<IngestReply> {
     await savePolicy(db, projectId, ROLLOUT_NAME, policyChangeSchema.parse({ policy, prediction }), savedAtMs);
   }
   for (const given of ALERTS) {
-    const { alert } = await addAlert({ db, projectId, origin: DEFAULT_URL, guard: context.webhookGuard }, given);
+    const { alert } = await addAlert({ db, projectId, project: DEMO_PROJECT, origin: DEFAULT_URL, context }, given);
     // Its history is what it would have done during the week.
     for (const { fired_at, resolved_at, ...episode } of (await preview(db, projectId, alert, nowMs)).episodes) {
       const times = {

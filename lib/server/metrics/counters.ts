@@ -1,18 +1,18 @@
 // Prometheus's counters of the ledger. Each series has three amounts:
 // - `held`, its total over the stored dispatches, which follows every change just as the rollups do;
 // - `retired`, what deletions and repricings have taken from that, so that neither moves the counter;
-// - `shown`, the highest that a scrape has seen. A later record can correct an earlier one, as when a retry's span turns
-//   a failed dispatch into a rescued one, and the counter then stands still until the total has caught up.
+// - `shown`, the highest that a scrape has seen. A later record can correct an earlier one, and the counter then
+//   stands still until the total has caught up.
 
 import Big from "big.js";
-import { and, eq, ne, sql } from "drizzle-orm";
+import { and, eq, ne, type SQL, sql } from "drizzle-orm";
 import { legKey } from "@/lib/core/ledger/leg";
 import { OUTCOMES, SETTLEMENTS } from "@/lib/core/ledger/words";
 import { unnest } from "@/lib/server/db/bulk";
 import type { Database } from "@/lib/server/db/database";
 import { counters } from "@/lib/server/db/schema";
 import { mapInTurns } from "@/lib/server/process/turns";
-import type { AttemptFacts, Change, Facts } from "@/lib/server/rollups/facts";
+import { type AttemptFacts, type Change, decodeFacts, type Facts, STORED_FACTS } from "@/lib/server/rollups/facts";
 
 /** Legs past this many share the labels `provider="other",model="other"`. */
 const MOST_LEGS = 200;
@@ -94,9 +94,8 @@ class Sum {
   }
 }
 
-/** The caller holds the lock on the project's rollups. */
-export async function addToCounters(tx: Database, projectId: number, changes: readonly Change[]): Promise<void> {
-  if (changes.length === 0) return;
+/** What some changes add to each series. The caller holds the lock on the project's rollups. */
+async function amountsOf(tx: Database, projectId: number, changes: readonly Change[]): Promise<SQL> {
   const withLeg = and(eq(counters.projectId, projectId), ne(counters.leg, ""));
   const legs = new Set(
     (await tx.selectDistinct({ leg: counters.leg }).from(counters).where(withLeg)).map(({ leg }) => leg),
@@ -121,9 +120,33 @@ export async function addToCounters(tx: Database, projectId: number, changes: re
 
   const rows = [...sums.values()].map((sum) => ({ ...sum, held: String(sum.held), retired: String(sum.retired) }));
   const { metric, leg, label, held, retired } = counters;
+  return unnest({ metric, leg, label, held, retired }, rows);
+}
+
+export async function addToCounters(tx: Database, projectId: number, changes: readonly Change[]): Promise<void> {
+  if (changes.length === 0) return;
   await tx.execute(sql`
     insert into counters (project_id, metric, leg, label, held, retired)
-    select ${projectId}::int, * from ${unnest({ metric, leg, label, held, retired }, rows)}
+    select ${projectId}::int, * from ${await amountsOf(tx, projectId, changes)}
     on conflict (project_id, metric, leg, label)
     do update set held = counters.held + excluded.held, retired = counters.retired + excluded.retired`);
+}
+
+/**
+ * Raises what is shown to the totals, less the dispatches that spans or lines may still be adding to. Such a one often
+ * reads as failed until its retry's span comes, and a counter could not take that back.
+ */
+export async function raiseShown(tx: Database, projectId: number): Promise<void> {
+  const [recent] = await tx.execute<{ facts: string }>(sql`
+    select ${STORED_FACTS} as facts from dispatches where project_id = ${projectId} and group_key is not null
+      and started_at > now() - interval '1 hour' and received_at > now() - interval '2 minutes'`);
+  const unsettled = decodeFacts(String(recent?.facts)).map((facts) => ({ facts, sign: 1, upkeep: false }));
+  await tx.execute(sql`
+    with settled as (
+      select metric, leg, label, counters.held + counters.retired - coalesce(given.held, 0) as total
+      from counters left join ${await amountsOf(tx, projectId, unsettled)} using (metric, leg, label)
+      where project_id = ${projectId})
+    update counters set shown = total from settled
+    where project_id = ${projectId} and (counters.metric, counters.leg, counters.label) = (settled.metric, settled.leg, settled.label)
+      and shown < total`);
 }

@@ -7,7 +7,7 @@ import { NO_PROJECT } from "@/lib/server/db/projects";
 import { counters } from "@/lib/server/db/schema";
 import { fold } from "@/lib/server/rollups/fold";
 import packageJson from "@/package.json" with { type: "json" };
-import { LEDGER_SERIES, type Series } from "./counters";
+import { LEDGER_SERIES, raiseShown, type Series } from "./counters";
 
 type Row = typeof counters.$inferSelect;
 type Labels = Record<string, string>;
@@ -18,7 +18,7 @@ type Sample = [value: number | string | null, labels?: Labels, suffix?: string];
 export async function scrape(context: Context, projectId: number): Promise<string> {
   const db = context.databases.primary;
   const rows = projectId === NO_PROJECT ? [] : await currentCounters(db, projectId);
-  const legs = [...new Set(rows.map(({ leg }) => leg).filter(Boolean))].sort();
+  const legs = [...new Set(rows.flatMap(({ leg, shown }) => (leg && Number(shown) > 0 ? leg : [])))].sort();
   const stored = group(rows, ({ metric, leg }) => metric + leg);
   const ledger = Object.entries<Series>(LEDGER_SERIES).map(([metric, series]) => {
     const samples = (series.hasNoLeg ? [""] : legs).flatMap((leg) => samplesOf(series, leg, stored.get(metric + leg)));
@@ -32,8 +32,7 @@ async function currentCounters(db: Database, projectId: number): Promise<Row[]> 
   await fold(db, projectId, true);
   return writeProject(db, projectId, "shared", async (tx) => {
     await lockRollups(tx, projectId, true);
-    await tx.execute(sql`
-      update counters set shown = held + retired where project_id = ${projectId} and shown < held + retired`);
+    await raiseShown(tx, projectId);
     return tx.select().from(counters).where(eq(counters.projectId, projectId));
   });
 }

@@ -16,7 +16,7 @@ export const POLICY_LIMITS = { names: 100, versions: 100 };
 
 type Row = typeof policies.$inferSelect;
 
-/** Adds a version, unless the policy is the current one already. */
+/** Adds a version, unless the policy is the current one and brings no prediction. */
 export async function savePolicy(
   db: Database,
   projectId: number,
@@ -29,7 +29,7 @@ export async function savePolicy(
   return writeProject(db, projectId, "alone", async (tx): Promise<NamedPolicy> => {
     const all = await listPolicies(tx, projectId);
     const current = all.find((other) => other.name === name);
-    if (current && isDeepStrictEqual(current.policy, policy)) return current;
+    if (current && !prediction && isDeepStrictEqual(current.policy, policy)) return current;
     if (!current && all.length >= POLICY_LIMITS.names) {
       throw new LegworkError("conflict", `A project may have ${POLICY_LIMITS.names} named policies; delete one first.`);
     }

@@ -112,7 +112,7 @@ async function bucketsIn(db: Database, { from, to }: Filter, options: SeriesOpti
 }
 
 /** Names only: Postgres would read an offset such as +05:30 with its sign reversed. */
-function isZone(tz: string): boolean {
+export function isZone(tz: string): boolean {
   try {
     return /^[a-z]/i.test(tz) && Boolean(new Intl.DateTimeFormat("en", { timeZone: tz }));
   } catch {

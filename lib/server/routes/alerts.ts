@@ -14,6 +14,7 @@ import { rowsOf } from "@/lib/contract/schemas/values";
 import { listBudgets } from "@/lib/server/alerts/budgets";
 import { checkAlert } from "@/lib/server/alerts/check";
 import { listAlerts, listFirings } from "@/lib/server/alerts/lists";
+import { senderOf } from "@/lib/server/alerts/notice";
 import { preview } from "@/lib/server/alerts/preview";
 import * as rules from "@/lib/server/alerts/rules";
 import { ensureProject, projectIdOf } from "@/lib/server/db/projects";
@@ -82,13 +83,7 @@ export const testAlert = route({
   errors: NO_SUCH_ALERT,
   async handle({ context, db, project, id }) {
     const alert = await rules.findAlert(db, await projectIdOf(db, project), id);
-    return {
-      rows: await rules.sendTest(
-        { ...alert, origin: context.publicUrl ?? alert.origin },
-        project,
-        context.webhookGuard,
-      ),
-    };
+    return { rows: await rules.sendTest(senderOf(context, project, alert), context.webhookGuard) };
   },
 });
 
@@ -134,8 +129,8 @@ export const getMetrics = route({
   },
 });
 
-function saving({ context, db, request }: Call, projectId: number) {
-  return { db, projectId, origin: originOf(request), guard: context.webhookGuard };
+function saving({ context, db, project, request }: Call, projectId: number) {
+  return { db, projectId, project, origin: originOf(request), context };
 }
 
 /** A rule is checked as soon as it is saved, so that the reply has its state. */

@@ -37,7 +37,7 @@ export const putPolicy = route({
   path: "/api/v1/policies/{name}",
   access: "admin",
   summary: "Save a new version of a named policy",
-  description: `The latest ${store.POLICY_LIMITS.versions} are kept. Sending the current policy again adds none.`,
+  description: `The latest ${store.POLICY_LIMITS.versions} are kept. The current policy again, with no prediction, adds none.`,
   body: policyChangeSchema,
   reply: namedPolicySchema,
   errors: { 409: `The project has ${store.POLICY_LIMITS.names} named policies already.` },

@@ -29,9 +29,10 @@ onEachDatabase((api) => {
   it("fires once however many check it, and links to the dispatches that failed", async () => {
     const [at, now] = [await watch(FAILING, { model: "acme-4" }), Date.now()];
     await api.ingest([...calls(19, now, FAILED), ...calls(50, now, { ...FAILED, model: "other" })]);
+    await api.ingest(calls(9, now, { attempts: [], outcome: "open" }));
     expect(await at(now)).toMatchObject({ state: "ok", value: 1 });
 
-    await api.ingest([...calls(21, now), ...calls(9, now, { attempts: [], outcome: "open" })]);
+    await api.ingest(calls(21, now));
     await Promise.all([1, 2, 3].map((ms) => checkAlerts(context, undefined, () => now + ms)));
     const sentence = "Failure rate of dispatches is 47.5% in 40 dispatches. The alert is for above 20% over 5 min.";
     expect(await history()).toMatchObject([{ value: 0.475, sentence, resolved_at: null }]);
@@ -56,6 +57,44 @@ onEachDatabase((api) => {
     const states = [];
     for (const minute of [0, 6, 10, 12, 17]) states.push((await at(now + minute * MINUTE_MS)).state);
     expect(states).toEqual(["firing", "firing", "firing", "firing", "ok"]);
+  });
+
+  it("does not take quick failures for a high rate while slow answers are still on their way", async () => {
+    const [at, now] = [await watch({ ...FAILING, over: "1m", min_dispatches: 10 }), Date.now() + HOUR_MS];
+    const slow = { attempts: [{ settlement: "ok", latency_ms: 55_000 }] };
+    await api.ingest([...calls(60, now - 70_000, slow), ...calls(9, now - 56_000, slow), ...calls(3, now, FAILED)]);
+    expect(await at(now)).toMatchObject({ state: "ok", value: 0.25 });
+    await api.ingest(calls(20, now, FAILED));
+    expect((await at(now)).state).toBe("firing");
+  });
+
+  it("does not call a project silent that has yet to send anything, until it has waited a whole window", async () => {
+    const at = await watch({ metric: "dispatches", below: 1, over: "6h" });
+    expect([(await at(Date.now())).state, (await at(Date.now() + 7 * HOUR_MS)).state]).toEqual(["ok", "firing"]);
+  });
+
+  it("previews a daily budget as firing on each day that passes it", async () => {
+    const midnight = Math.floor(Date.now() / DAY_MS) * DAY_MS;
+    await api.ingest([3, 2].flatMap((days) => calls(1, midnight - days * DAY_MS + 5.5 * HOUR_MS, costing(9))));
+    const { episodes } = await api.post("alerts/preview", { when: { metric: "spend_usd", above: 5, over: "day" } });
+    const hours = episodes.flatMap((one) =>
+      [one.fired_at, one.resolved_at].map((at) => (Date.parse(at) - midnight) / HOUR_MS),
+    );
+    expect(hours).toEqual([-43, -24, -67, -48]);
+  });
+
+  it("keeps firing through a partial outage, whose answers are no recovery", async () => {
+    const now = Date.now();
+    await api.ingest(Array.from({ length: 100 }, (_, index) => calls(5, now - (index + 1) * 10 * MINUTE_MS)).flat());
+    const at = await watch({ finding: "outage" });
+    const states = [];
+    for (const minute of [0, 5, 10, 60, 65]) {
+      const atMs = now + minute * MINUTE_MS;
+      await api.ingest(calls(40, atMs).map((call, index) => (index % 2 === 0 ? { ...call, ...FAILED } : call)));
+      states.push((await at(atMs)).state, (await at(atMs + 2 * MINUTE_MS)).state);
+      await api.sql`update dispatches set received_at = now() - interval '1 day'`;
+    }
+    expect([new Set(states), (await history()).length]).toEqual([new Set(["firing"]), 1]);
   });
 
   it("counts receipts that arrive after their window has passed, once, but not an import of history", async () => {
@@ -168,7 +207,7 @@ onEachDatabase((api) => {
     await api.ingest(calls(40, now, FAILED));
     const { firing } = await at(now);
     expect(firing).toMatchObject([{ subject: { provider: "acme", model: "acme-4" } }]);
-    expect(await counted(firing[0].filter)).toBe(firing[0].value);
+    expect([firing[0].value, await counted(firing[0].filter)]).toEqual([40, 40]);
 
     await api.ingest(calls(50, now + 2000));
     await api.sql`update alerts set saved_at = now()::timestamptz(3)`;

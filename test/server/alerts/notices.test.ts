@@ -53,7 +53,7 @@ onEachDatabase((api) => {
   it("retries under one id, obeys Retry-After, and holds a resolution back behind its firing", async () => {
     const { receiver } = await firing((count) => [[503], [429, { "retry-after": "600" }]][count] ?? [200]);
     await send();
-    for (const minutes of [2, 4]) await checkAlerts(context, undefined, () => Date.now() + minutes * MINUTE_MS);
+    for (const minutes of [2, 4.5]) await checkAlerts(context, undefined, () => Date.now() + minutes * MINUTE_MS);
     expect((await api.get("alerts")).rows).toMatchObject([
       { state: "ok", notify: [{ problem: "The receiver answered 503." }] },
     ]);
@@ -67,6 +67,19 @@ onEachDatabase((api) => {
       { state: "delivered", attempts: 3, problem: null },
       { state: "delivered", attempts: 1 },
     ]);
+  });
+
+  it("resolves a firing when its rule is changed or paused, for the webhooks that heard of it", async () => {
+    const { receiver, alert } = await firing();
+    const notify = [{ id: alert.notify[0].id }, { url: `${receiver.url}/added` }];
+    await api.ok("PATCH", `alerts/${alert.id}`, { name: "only renamed", when: WHEN, notify });
+    await api.ok("PATCH", `alerts/${alert.id}`, { when: { metric: "dispatches", above: 1, over: "1h" } });
+    await api.ok("PATCH", `alerts/${alert.id}`, { paused: true });
+    while (await send());
+    const heardBy = (path) =>
+      receiver.requests.filter(({ url }) => url === path).map(({ json }) => `${json.status} ${json.value}`);
+    expect(heardBy(SECRET_PATH)).toEqual(["firing 1", "resolved null", "firing 3", "resolved null"]);
+    expect(heardBy("/added")).toEqual(["firing 3", "resolved null"]);
   });
 
   it("gives up after a day, and says why without the reply's body", async () => {
@@ -140,8 +153,8 @@ onEachDatabase((api) => {
       'when.tz: expected an IANA time zone such as Asia/Kolkata, got "Mars/Olympus".',
     ],
     [
-      { when: { ...WHEN, over: "day", tz: "+05:30" } },
-      'when.tz: expected an IANA time zone such as Asia/Kolkata, got "+05:30".',
+      { when: { ...WHEN, over: "day", tz: "IST" } },
+      'when.tz: expected an IANA time zone such as Asia/Kolkata, got "IST".',
     ],
     [{ when: { ...WHEN, per: "session" } }, "when.per: expected leg or tag.KEY."],
     [{ when: { finding: "outage", above: 1 } }, "when.above: not a setting of a rule that follows a finding."],

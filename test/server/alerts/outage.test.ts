@@ -46,8 +46,8 @@ it("tells of an outage once, and of its end once, through refusals and a kill -9
   await Promise.all(products.map((product) => product.crash()));
   const killed = products;
   products = await startBoth();
-  await b.ingest(calls(300, Date.now()));
-  await expect.poll(() => receiver.taken().length, WITHIN_A_MINUTE).toBe(2);
+  const afterHealthyCalls = () => b.ingest(calls(2, Date.now())).then(() => receiver.taken().length);
+  await expect.poll(afterHealthyCalls, WITHIN_A_MINUTE).toBe(2);
 
   const verified = receiver.requests.map(({ body, headers }) =>
     new Webhook(alert.notify[0].secret).verify(body, headers),

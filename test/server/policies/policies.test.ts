@@ -1,5 +1,6 @@
 import { expect, it } from "vitest";
 import { demoRollout } from "@/lib/analysis/synthetic/demo-rollout";
+import { ANSWERED, calls, FAILED } from "../../support/alerts";
 import { onEachDatabase, onPostgres } from "../../support/api";
 
 onEachDatabase((api) => {
@@ -35,6 +36,21 @@ onEachDatabase((api) => {
 });
 
 onPostgres((api) => {
+  it("does not lend the former policy the fallback that the new one brought", async () => {
+    const [down, backup] = [FAILED.attempts[0], { provider: "backup", model: "b-1" }];
+    const policy = { preset: "openai-6", max_retries: 0 };
+    const send = (version, attempts, policy) =>
+      api.ingest(calls(100, Date.now() + version * 10_000, { attempts, policy, tags: { policy: `p@${version}` } }));
+    await api.ok("PUT", "policies/p", { policy });
+    await send(1, [down], policy);
+    await api.ok("PUT", "policies/p", { policy: { ...policy, ladder: [backup] } });
+    await send(2, [down, { ...ANSWERED.attempts[0], ...backup }], { ...policy, ladder: [backup] });
+    expect(await api.get("policies/p/outcome")).toMatchObject({
+      verdict: "helped",
+      former: { simulated: { failed: 100 } },
+    });
+  });
+
   it("credits a pace with the failures that its traffic no longer shows, and blames going back", async () => {
     const [plain, paced] = demoRollout(Date.now() + 10 * 86_400_000);
     const outcome = (version) => api.get(`policies/evals/outcome?version=${version}`);

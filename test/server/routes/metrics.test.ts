@@ -3,6 +3,7 @@ import { expect, it } from "vitest";
 import { applyRetention } from "@/lib/server/jobs/retention";
 import { calls, costing, FAILED } from "../../support/alerts";
 import { callHandler, onEachDatabase } from "../../support/api";
+import { capture, oneByOne } from "../../support/captures";
 import { EXAMPLE_RULES } from "../../support/prometheus";
 import { receipt, using } from "../../support/samples";
 
@@ -83,6 +84,24 @@ onEachDatabase((api) => {
     expect(await counters()).toEqual([3, 6]);
     await api.ingest(using("d", usage));
     expect(await counters()).toEqual([4, 11]);
+  });
+
+  it("waits for live spans to settle, and then equals the summary however often it was scraped between them", async () => {
+    const { request } = capture("ai6");
+    const firstNs = BigInt(JSON.stringify(request).match(/"startTimeUnixNano":"(\d+)"/)[1]);
+    const shiftNs = BigInt(Date.now() - 1_200_000) * 1_000_000n - firstNs;
+    const recent = JSON.stringify(request).replace(/(?<=UnixNano":")\d+/g, (ns) => String(BigInt(ns) + shiftNs));
+    for (const span of oneByOne(JSON.parse(recent))) {
+      await api.post("/v1/traces", span);
+      await text();
+    }
+    await api.sql`update dispatches set received_at = now() - interval '3 minutes'`;
+    const { failed, ok } = (await api.summary()).outcomes;
+    expect(await scraped()).toMatchObject({
+      'dispatches_total{outcome="failed"}': failed,
+      'dispatches_total{outcome="ok"}': ok,
+    });
+    expect(failed).toBe(8);
   });
 
   it("stands still when a later record corrects an earlier one, until the total has caught up", async () => {
