@@ -42,7 +42,9 @@ export interface Spell {
 export function spellsIn(quarters: readonly Probes[]): { spells: Spell[]; usualRate: number | null } {
   const pattern = quarters.map((quarter) => quarter.pattern).join("");
   const [failures, silences] = [failuresIn(pattern), silencesIn(quarters)];
-  let background = Math.min(smoothedRate(failures, pattern.length), 0.5);
+  // The first guess is the healthier half's, or a long partial outage would pass for the leg's usual state.
+  const halves = [pattern.slice(0, pattern.length / 2), pattern.slice(pattern.length / 2)];
+  let background = Math.min(...halves.map((half) => smoothedRate(failuresIn(half), half.length)), 0.5);
 
   for (let round = 1; ; round += 1) {
     const spells = spellsAgainst(background, pattern, silences);
