@@ -6,10 +6,11 @@ import { formatCount } from "@/lib/base/numbers";
 import { discardsInWords, holdInWords, holdingsInWords, pauseInWords } from "@/lib/contract/restore-wording";
 import type { RestoredProject } from "@/lib/contract/schemas/project";
 import type { Rows } from "@/lib/contract/totals";
-import { openScratchFile } from "@/lib/server/backup/backup";
+import { scratchCopyOf } from "@/lib/server/backup/backup";
 import { command, fail } from "./command";
+import { postSlow } from "./progress";
 import { save } from "./save";
-import { download, requestJson, type Server, serverOptions } from "./server";
+import { download, type Server, serverOptions } from "./server";
 import { table } from "./text";
 
 export function backupCommand(): Command {
@@ -59,8 +60,8 @@ export function restoreCommand(): Command {
 async function restore(path: string, { replace = false, dryRun = false, yes, ...server }: Options): Promise<void> {
   const file = await opened(path);
   async function send(query: Record<string, string>): Promise<RestoredProject[]> {
-    const parts = { query, body: file.createReadStream({ start: 0, autoClose: false }), expect: "rows" as const };
-    return (await requestJson<Rows<RestoredProject>>(server, "POST", "/api/v1/restore", parts)).rows;
+    const body = file.createReadStream({ start: 0, autoClose: false });
+    return (await postSlow<Rows<RestoredProject>>(server, "/api/v1/restore", query, body)).rows;
   }
 
   try {
@@ -105,17 +106,11 @@ function report(projects: readonly RestoredProject[], heading: string): string {
 
 /** The backup may be sent twice, so one that comes through a pipe is first copied to a file. */
 async function opened(path: string): Promise<FileHandle> {
-  if (path === "-") return copyOf(process.stdin);
+  if (path === "-") return scratchCopyOf(process.stdin);
   const file = await open(path).catch((error: NodeJS.ErrnoException) => {
     throw new LegworkError("unavailable", `Cannot read ${path} (${error.code}).`);
   });
   const stats = await file.stat();
   if (stats.isDirectory()) throw new LegworkError("invalid", `${path} is a folder, and not a backup.`);
-  return stats.isFile() ? file : copyOf(file.createReadStream());
-}
-
-async function copyOf(pipe: AsyncIterable<Uint8Array>): Promise<FileHandle> {
-  const file = await openScratchFile();
-  for await (const chunk of pipe) await file.appendFile(chunk);
-  return file;
+  return stats.isFile() ? file : scratchCopyOf(file.createReadStream());
 }

@@ -9,8 +9,8 @@ import { type Leg, type PolicyInput, PRESET_NAMES, parsePolicyInput } from "@/li
 import { appending, command, EXIT, fail, jsonOption, pair, printReply, wholeNumber } from "./command";
 import { FILTER_HEADING, filterOf, filterOptions } from "./filter";
 import { readPolicy } from "./policy";
+import { withProgress } from "./progress";
 import { requestJson, type Server, serverOptions } from "./server";
-import { withProgress } from "./simulate-progress";
 import { searchReport, simulationReport } from "./simulate-report";
 import { percent } from "./text";
 

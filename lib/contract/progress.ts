@@ -1,7 +1,10 @@
 import { formatCount, plural } from "@/lib/base/numbers";
 import type { Progress } from "./schemas/simulate";
 
-/** A simulation's progress is first shown after this long, and is then read this often. */
+/** Slow work calls it between its steps, with what it has done in words. It throws if the work has been cancelled. */
+export type Step = (done: string) => void;
+
+/** Progress is first shown after this long, and then this often. */
 export const PROGRESS_MS = { after: 2000, every: 500 };
 
 export function progressInWords({ stage, done, total }: Progress): string {

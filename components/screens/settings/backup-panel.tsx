@@ -1,7 +1,7 @@
 import { Download, Upload } from "lucide-react";
 import { type ChangeEvent, useId, useRef, useState } from "react";
 import useSWR, { useSWRConfig } from "swr";
-import { apiUrl, requestJson } from "@/components/shared/api/request";
+import { apiUrl, changeSlowly, type Watch } from "@/components/shared/api/request";
 import { useViewer } from "@/components/shared/api/viewer";
 import { projectHref } from "@/components/shared/filter/paths";
 import { Button, buttonStyle, CopyLine } from "@/components/shared/ui/button";
@@ -45,9 +45,9 @@ export function BackupPanel({ onChosen }: { onChosen: (backup: File) => void }) 
   );
 }
 
-async function send(backup: File, query: Record<string, string>): Promise<RestoredProject[]> {
+async function send(backup: File, query: Record<string, string>, watch: Watch): Promise<RestoredProject[]> {
   const url = apiUrl("restore", query);
-  return (await requestJson<Rows<RestoredProject>>(url, { method: "POST", body: backup })).rows;
+  return (await changeSlowly<Rows<RestoredProject>>(url, { method: "POST", body: backup }, watch)).rows;
 }
 
 /** Lists a backup's projects, and restores the one that is chosen. */
@@ -75,15 +75,17 @@ interface ChooseProps {
 
 function ChooseProject({ backup, onRestored, onClose }: ChooseProps) {
   // Each opening of the dialog has its own cache key, so that an earlier backup's figures never show.
-  const plan = useSWR<RestoredProject[], Error>([useId()], () => send(backup, { dry_run: "true" }), {
-    revalidateOnReconnect: false,
-  });
+  const key = [useId()];
+  const [reading] = useState(() => new AbortController());
+  const [progress, onProgress] = useState("Reading the backup");
+  const read = () => send(backup, { dry_run: "true" }, { signal: reading.signal, onProgress });
+  const plan = useSWR<RestoredProject[], Error>(key, read, { revalidateOnReconnect: false });
   const [name, setName] = useState<string | null>(null);
   const chosen = plan.data?.find((project) => project.name === name);
   const replaces = Boolean(chosen?.discards);
 
-  async function restore() {
-    if (chosen) onRestored((await send(backup, { project: chosen.name, replace: String(replaces) }))[0]);
+  async function restore(watch: Watch) {
+    if (chosen) onRestored((await send(backup, { project: chosen.name, replace: String(replaces) }, watch))[0]);
   }
 
   return (
@@ -95,10 +97,13 @@ function ChooseProject({ backup, onRestored, onClose }: ChooseProps) {
       danger={replaces}
       disabled={!chosen}
       onSubmit={restore}
-      onClose={onClose}
+      onClose={() => {
+        reading.abort();
+        onClose();
+      }}
     >
       <div className="rounded-md border bg-canvas">
-        <Loaded request={plan} what="the backup" height="min-h-28 grid p-1!" pendingText="Reading the backup…">
+        <Loaded request={plan} what="the backup" height="min-h-28 grid p-1!" pendingText={`${progress}…`}>
           {(projects) => (
             <div
               role="radiogroup"

@@ -77,8 +77,9 @@ export async function requestWithProgress<Reply, Progress>(
   url: string,
   signal: AbortSignal,
   onProgress: (progress: Progress) => void,
+  init: RequestInit = {},
 ): Promise<Reply> {
-  const response = await fetchRead(url, { signal }).catch(noAnswer);
+  const response = await fetchRead(url, { ...init, signal }).catch(noAnswer);
   if (!response.ok || !response.body) return replyOf(Promise.resolve(response));
   const chunks = response.body.pipeThrough(new TextDecoderStream()).getReader();
   let text = "";
@@ -95,9 +96,15 @@ export async function requestWithProgress<Reply, Progress>(
   return reply ?? noAnswer();
 }
 
-/** Sends a dry run, which changes nothing. */
-export function previewJson<Reply>(url: string, method: "POST" | "PUT" | "DELETE", body?: unknown): Promise<Reply> {
-  return replyOf(fetchOrLogIn(url, body === undefined ? { method } : withJson(method, body)));
+/** How slow work is followed and cancelled. */
+export interface Watch {
+  signal: AbortSignal;
+  onProgress(done: string): void;
+}
+
+/** Sends a change to a route that takes `progress`. Its URL already has a query. */
+export function changeSlowly<Reply>(url: string, init: RequestInit, { signal, onProgress }: Watch): Promise<Reply> {
+  return requestWithProgress<Reply, string>(`${url}&progress=true`, signal, onProgress, init).finally(noteChange);
 }
 
 export function withJson(method: "POST" | "PUT" | "PATCH" | "DELETE", body: unknown): RequestInit {

@@ -1,6 +1,6 @@
 import { Plus } from "lucide-react";
 import { useState } from "react";
-import { apiUrl, requestJson, withJson } from "@/components/shared/api/request";
+import { apiUrl, changeSlowly, withJson } from "@/components/shared/api/request";
 import { useView } from "@/components/shared/filter/use-view";
 import { RATE_WORDS } from "@/components/shared/ledger/words";
 import { Button } from "@/components/shared/ui/button";
@@ -39,8 +39,8 @@ export function PriceForm({ initial, lacking, onSaved, onCancel }: PriceFormProp
   const url = initial.id
     ? apiUrl(`prices/${encodeURIComponent(initial.id)}`, { project: project.name })
     : apiUrl("prices", { project: project.name, replace: "false" });
-  const { submit, working, problem } = useAction(async () => {
-    onSaved(await requestJson<SavedPrice>(url, withJson(method, priceBody(draft))));
+  const { submit, working, problem, progress, cancel } = useAction(async (_, watch) => {
+    onSaved(await changeSlowly<SavedPrice>(url, withJson(method, priceBody(draft)), watch));
   });
 
   function changeRates(changed: Partial<RatesDraft>) {
@@ -122,7 +122,7 @@ export function PriceForm({ initial, lacking, onSaved, onCancel }: PriceFormProp
           shownProblem={problem}
         />
       </div>
-      <ModalActions problem={problem} onCancel={onCancel} disabled={working}>
+      <ModalActions problem={problem} progress={progress} onCancel={working ? cancel : onCancel} disabled={working}>
         {working ? "Repricing…" : "Save the price"}
       </ModalActions>
     </form>

@@ -1,6 +1,6 @@
 import { type ReactElement, type ReactNode, useEffect, useState } from "react";
 import { useSWRConfig } from "swr";
-import { apiUrl, previewJson, requestJson, withJson } from "@/components/shared/api/request";
+import { apiUrl, changeSlowly, requestWithProgress, type Watch, withJson } from "@/components/shared/api/request";
 import { useMay } from "@/components/shared/api/viewer";
 import { useView } from "@/components/shared/filter/use-view";
 import { ConfirmButton } from "@/components/shared/ui/modal";
@@ -20,29 +20,35 @@ interface RepricingProps {
 
 /** What a request will do to stored costs, in figures, from a dry run of it. */
 export function Repricing({ url, method, body, shownProblem }: RepricingProps) {
-  const [answer, setAnswer] = useState<{ preview?: Repriced; problem?: string }>({});
+  const [answer, setAnswer] = useState<{ preview?: Repriced; problem?: string; progress?: string }>({});
   const json = JSON.stringify(body);
   useEffect(() => {
     setAnswer({});
-    let isCurrent = true;
-    async function ask() {
-      const answered = await previewJson<Repriced>(`${url}&dry_run=true`, method, json && JSON.parse(json)).then(
-        (preview) => ({ preview }),
-        (error: Error) => ({ problem: error.message }),
+    const asking = new AbortController();
+    const show = (news: typeof answer) => asking.signal.aborted || setAnswer(news);
+    const init = json ? withJson(method, JSON.parse(json)) : { method };
+    const ask = () =>
+      requestWithProgress<Repriced, string>(
+        `${url}&dry_run=true&progress=true`,
+        asking.signal,
+        (progress) => show({ progress }),
+        init,
+      ).then(
+        (preview) => show({ preview }),
+        (error: Error) => show({ problem: error.message }),
       );
-      if (isCurrent) setAnswer(answered);
-    }
     const timer = url ? setTimeout(ask, json ? TYPING_MS : 0) : undefined;
     return () => {
-      isCurrent = false;
+      asking.abort();
       clearTimeout(timer);
     };
   }, [url, method, json]);
 
-  const { preview, problem } = answer;
+  const { preview, problem, progress } = answer;
+  const words = progress ? `${progress}…` : inWords(preview);
   return (
     <p aria-live="polite" className="wrap-anywhere min-h-12 rounded-md bg-canvas px-3 py-2 text-soft text-xs">
-      {problem && problem !== shownProblem ? <span className="text-failed-ink">{problem}</span> : inWords(preview)}
+      {problem && problem !== shownProblem ? <span className="text-failed-ink">{problem}</span> : words}
     </p>
   );
 }
@@ -80,8 +86,8 @@ export function ConfirmChange(props: ConfirmChangeProps) {
   const { mutate } = useSWRConfig();
   const url = apiUrl(path, { project: project.name });
 
-  async function confirm(close: () => void) {
-    const result = await requestJson<Repriced>(url, body ? withJson(method, body) : { method });
+  async function confirm(close: () => void, watch: Watch) {
+    const result = await changeSlowly<Repriced>(url, body ? withJson(method, body) : { method }, watch);
     close();
     mutate(() => true);
     onDone(result);

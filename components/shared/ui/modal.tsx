@@ -1,5 +1,6 @@
 import { Dialog, Slot } from "radix-ui";
 import { type ReactElement, type ReactNode, useRef, useState } from "react";
+import type { Watch } from "@/components/shared/api/request";
 import { Button } from "./button";
 import { useAction } from "./use-action";
 
@@ -42,7 +43,7 @@ interface ModalFormProps {
   danger?: boolean;
   disabled?: boolean;
   /** What it throws is shown in the dialog. */
-  onSubmit: () => Promise<unknown>;
+  onSubmit: (watch: Watch) => Promise<unknown>;
   onClose: () => void;
   children?: ReactNode;
 }
@@ -59,8 +60,8 @@ export function ModalForm({
   onClose,
   children,
 }: ModalFormProps) {
-  const { submit, working, problem } = useAction(onSubmit);
-  // Closing would not stop the action, and would hide how it ended.
+  const { submit, working, problem, progress, cancel } = useAction((_, watch) => onSubmit(watch));
+  // Closing during the action would hide how it ended.
   const close = () => working || onClose();
   return (
     <Modal title={title} onClose={close}>
@@ -68,7 +69,13 @@ export function ModalForm({
         <ModalBody title={title} detail={detail}>
           {children}
         </ModalBody>
-        <ModalActions problem={problem} onCancel={close} danger={danger} disabled={disabled || working}>
+        <ModalActions
+          problem={problem}
+          progress={progress}
+          onCancel={working ? cancel : onClose}
+          danger={danger}
+          disabled={disabled || working}
+        >
           {working ? pendingText : action}
         </ModalActions>
       </form>
@@ -92,16 +99,22 @@ export function ModalBody({ title, detail, children }: Pick<ModalFormProps, "tit
 
 interface ActionsProps extends Pick<ModalFormProps, "danger" | "disabled" | "children"> {
   problem: string | null;
+  progress: string | null;
   onCancel: () => void;
 }
 
 /** The foot of a dialog's form. Its children label the button that submits. */
-export function ModalActions({ problem, onCancel, danger, disabled, children }: ActionsProps) {
+export function ModalActions({ problem, progress, onCancel, danger, disabled, children }: ActionsProps) {
   return (
     <div className="flex items-center justify-end gap-2 border-t px-4 py-3">
       <p role="alert" className="wrap-anywhere mr-auto text-failed-ink text-xs">
         {problem}
       </p>
+      {progress && (
+        <p role="status" className="text-soft text-xs tabular-nums">
+          {progress}…
+        </p>
+      )}
       <Button onClick={onCancel}>Cancel</Button>
       <Button type="submit" variant={danger ? "danger" : "primary"} disabled={disabled}>
         {children}
@@ -139,14 +152,14 @@ export function ModalTrigger({ trigger, children }: ModalTriggerProps) {
 
 interface ConfirmButtonProps extends Omit<ModalFormProps, "onSubmit" | "onClose"> {
   trigger: ReactElement;
-  onConfirm: (close: () => void) => Promise<unknown>;
+  onConfirm: (close: () => void, watch: Watch) => Promise<unknown>;
 }
 
 /** A button that asks for confirmation in a dialog before it acts. */
 export function ConfirmButton({ trigger, onConfirm, ...form }: ConfirmButtonProps) {
   return (
     <ModalTrigger trigger={trigger}>
-      {(close) => <ModalForm {...form} onSubmit={() => onConfirm(close)} onClose={close} />}
+      {(close) => <ModalForm {...form} onSubmit={(watch) => onConfirm(close, watch)} onClose={close} />}
     </ModalTrigger>
   );
 }

@@ -64,7 +64,7 @@ async function* pagesOf(tx: Database, table: PgTable, projectId: number): AsyncG
 const READ_BYTES = 256 * 1024;
 
 /** A file with no name, which only this process can read and which nothing can leave behind. */
-export async function openScratchFile(): Promise<FileHandle> {
+async function openScratchFile(): Promise<FileHandle> {
   const path = join(tmpdir(), `legwork-${randomUUID()}`);
   const file = await open(path, "wx+", 0o600);
   await rm(path);
@@ -111,5 +111,16 @@ async function* spooled(produce: (write: (bytes: Uint8Array) => Promise<void>) =
     abandoned = true;
     await ended;
     await file.close();
+  }
+}
+
+export async function scratchCopyOf(chunks: AsyncIterable<Uint8Array>): Promise<FileHandle> {
+  const file = await openScratchFile();
+  try {
+    for await (const chunk of chunks) await file.appendFile(chunk);
+    return file;
+  } catch (error) {
+    await file.close();
+    throw error;
   }
 }

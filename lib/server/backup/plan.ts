@@ -2,6 +2,8 @@ import type { FileHandle } from "node:fs/promises";
 import { eq, type SQL, sql } from "drizzle-orm";
 import type { PgTable } from "drizzle-orm/pg-core";
 import { LegworkError } from "@/lib/base/errors";
+import { plural } from "@/lib/base/numbers";
+import type { Step } from "@/lib/contract/progress";
 import type { Holdings, RestoredKey, RestoredProject } from "@/lib/contract/schemas/project";
 import type { Database } from "@/lib/server/db/database";
 import { projectIdOf } from "@/lib/server/db/projects";
@@ -35,7 +37,12 @@ const COUNTED: { name: keyof Holdings; table: PgTable; same: SQL }[] = [
  * What restoring a backup, or the one project of it with this name, would bring and discard. It changes nothing, and it
  * refuses a backup that is not whole.
  */
-export async function planRestore(tx: Database, file: FileHandle, only: string | null): Promise<RestoredProject[]> {
+export async function planRestore(
+  tx: Database,
+  file: FileHandle,
+  only: string | null,
+  step: Step,
+): Promise<RestoredProject[]> {
   const plans = new Map<string, Plan>();
   const names: string[] = [];
   let rows = 0;
@@ -45,6 +52,7 @@ export async function planRestore(tx: Database, file: FileHandle, only: string |
       if (only === null || only === entry.name) plans.set(entry.name, await beginPlan(tx, entry));
     } else if (entry.kind === "page") {
       rows += (await addPage(tx, plans.get(entry.project), entry)) ?? (await countRows(tx, entry));
+      step(`Checked ${plural(rows, "row")}`);
     } else if (entry.kind === "end" && entry.rows !== rows) {
       throw damaged("rows are missing");
     }

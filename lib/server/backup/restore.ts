@@ -1,8 +1,10 @@
 import type { FileHandle } from "node:fs/promises";
 import { and, eq, getTableColumns, isNull, sql } from "drizzle-orm";
 import { errorCodeOf, LegworkError, rootCause } from "@/lib/base/errors";
+import { plural } from "@/lib/base/numbers";
 import { DAY_MS } from "@/lib/base/units";
 import { RETENTION_HOLD_DAYS } from "@/lib/contract/names";
+import type { Step } from "@/lib/contract/progress";
 import { refusal } from "@/lib/contract/restore-wording";
 import type { RestoredProject } from "@/lib/contract/schemas/project";
 import { keepRevoked } from "@/lib/server/access/keys";
@@ -16,7 +18,6 @@ import { markDeleted } from "@/lib/server/jobs/delete-project";
 import { log } from "@/lib/server/process/log";
 import { restartRollups } from "@/lib/server/rollups/changes";
 import { upgradeFormat1 } from "@/lib/server/storage/upgrade";
-import { openScratchFile } from "./backup";
 import { damaged, entriesOf, type SavedPage, type SavedProject } from "./format";
 import { holdsAnything, planRestore, savedRows } from "./plan";
 
@@ -28,21 +29,15 @@ interface RestoreOptions {
   only: string | null;
   replace: boolean;
   dryRun: boolean;
+  step: Step;
 }
 
-/** Restores all that was asked for or none of it. Every other project is left as it is. */
-export async function restore(
-  db: Database,
-  upload: AsyncIterable<Uint8Array>,
-  options: RestoreOptions,
-): Promise<RestoredProject[]> {
-  // All of it arrives first, so that a slow upload does not hold a transaction open.
-  const file = await openScratchFile();
+/** Restores all that was asked for or none of it, and closes the file. Every other project is left as it is. */
+export async function restore(db: Database, file: FileHandle, options: RestoreOptions): Promise<RestoredProject[]> {
   try {
-    for await (const chunk of upload) await file.appendFile(chunk);
     const plan = await readTogether(db, async (tx) => {
       refuseNewer(await storedVersion(tx));
-      return planRestore(tx, file, options.only);
+      return planRestore(tx, file, options.only, options.step);
     });
     if (options.dryRun) return plan;
     if (!options.replace && plan.some(({ discards }) => discards)) throw new LegworkError("conflict", refusal(plan));
@@ -56,17 +51,18 @@ export async function restore(
   }
 }
 
-async function load(tx: Database, file: FileHandle, { only, replace }: RestoreOptions): Promise<void> {
+async function load(tx: Database, file: FileHandle, { only, replace, step }: RestoreOptions): Promise<void> {
   refuseNewer(await storedVersion(tx));
   const ids = new Map<string, number>();
-  let isFormat1 = false;
+  let [isFormat1, rows] = [false, 0];
   for await (const entry of entriesOf(file)) {
     if (entry.kind === "header") isFormat1 = entry.schema === FORMAT_1_SCHEMA;
     else if (entry.kind === "project" && (only === null || only === entry.name)) {
       ids.set(entry.name, await makeRoom(tx, entry, replace));
     } else if (entry.kind === "page") {
       const id = ids.get(entry.project);
-      if (id !== undefined) await insertRows(tx, id, entry);
+      if (id !== undefined) rows += await insertRows(tx, id, entry);
+      step(`Restored ${plural(rows, "row")}`);
     }
   }
   // First, or reading the dispatches back would be planned for an empty project.
@@ -80,7 +76,7 @@ async function load(tx: Database, file: FileHandle, { only, replace }: RestoreOp
       .set({ resolvedAt: Date.now() })
       .where(and(eq(firings.projectId, id), isNull(firings.resolvedAt)));
     if (isFormat1) await upgradeFormat1(tx, id);
-    await restartRollups(tx, id);
+    await restartRollups(tx, id, step);
   }
 }
 
@@ -103,7 +99,7 @@ async function makeRoom(tx: Database, saved: SavedProject, replace: boolean): Pr
   return id;
 }
 
-async function insertRows(tx: Database, projectId: number, page: SavedPage): Promise<void> {
+async function insertRows(tx: Database, projectId: number, page: SavedPage): Promise<number> {
   const given = Object.values(getTableColumns(page.table)).filter(
     (column) => column.name !== "project_id" && !column.generatedIdentity,
   );
@@ -112,6 +108,7 @@ async function insertRows(tx: Database, projectId: number, page: SavedPage): Pro
     sql`, `,
   );
   if (page.table === attempts) await beforeAddingAttempts(tx);
-  await tx.execute(sql`
+  const { count } = await tx.execute(sql`
     insert into ${page.table} (project_id, ${columns}) select ${projectId}::int, ${columns} from ${savedRows(page)}`);
+  return count;
 }

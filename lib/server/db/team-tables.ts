@@ -116,7 +116,7 @@ export const policies = pgTable(
   (table) => [primaryKey({ columns: [table.projectId, table.name, table.version] })],
 );
 
-/** A row for each series of `/metrics`. `lib/server/metrics/counters.ts` explains the three amounts. */
+/** A row for each series of `/metrics`. `lib/server/rollups/metrics.ts` explains the three amounts. */
 export const counters = pgTable(
   "counters",
   {

@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { and, eq } from "drizzle-orm";
 import { digestOf } from "@/lib/base/digest";
 import { LegworkError } from "@/lib/base/errors";
+import type { Step } from "@/lib/contract/progress";
 import type { PriceReply, Repriced } from "@/lib/contract/schemas/price";
 import { shown } from "@/lib/contract/schemas/validate";
 import { legName } from "@/lib/core/ledger/leg";
@@ -21,9 +22,10 @@ interface Swap {
   after?: ProjectPrice;
 }
 
-interface Options {
+export interface Options {
   /** Says what would change, and changes nothing. */
   dryRun: boolean;
+  step: Step;
 }
 
 /** Adds a price. One with the same provider, model and date is replaced, or without `replace`, refuses it. */
@@ -60,15 +62,17 @@ export async function deletePrice(db: Database, projectId: number, id: string, o
 }
 
 /** Prices every attempt again. This is how a newer catalogue reaches what is already stored. */
-export function repriceAll(db: Database, projectId: number, { dryRun }: Options): Promise<Repriced> {
-  if (!dryRun) return writeProject(db, projectId, "alone", (tx) => reprice(tx, projectId, EVERY_ATTEMPT));
-  return readTogether(db, async (tx) => previewRepricing(tx, projectId, await pricingOf(tx, projectId), EVERY_ATTEMPT));
+export function repriceAll(db: Database, projectId: number, { dryRun, step }: Options): Promise<Repriced> {
+  if (!dryRun) return writeProject(db, projectId, "alone", (tx) => reprice(tx, projectId, EVERY_ATTEMPT, step));
+  return readTogether(db, async (tx) =>
+    previewRepricing(tx, projectId, await pricingOf(tx, projectId), EVERY_ATTEMPT, step),
+  );
 }
 
 function swap<Chosen extends Swap>(
   db: Database,
   projectId: number,
-  { dryRun }: Options,
+  { dryRun, step }: Options,
   choose: (all: readonly ProjectPrice[]) => Chosen,
 ): Promise<Chosen & { repriced: Repriced }> {
   async function run(tx: Database) {
@@ -78,11 +82,14 @@ function swap<Chosen extends Swap>(
     const reach = await reachOf(tx, projectId, [before ?? [], after ?? []].flat());
     if (dryRun) {
       const swapped = [...pricing.prices.filter((price) => price !== before), after ?? []].flat();
-      return { ...chosen, repriced: await previewRepricing(tx, projectId, { ...pricing, prices: swapped }, reach) };
+      return {
+        ...chosen,
+        repriced: await previewRepricing(tx, projectId, { ...pricing, prices: swapped }, reach, step),
+      };
     }
     if (before) await tx.delete(prices).where(and(eq(prices.projectId, projectId), eq(prices.id, before.id)));
     if (after) await tx.insert(prices).values({ ...after, projectId, rates: allRatesOf(after) });
-    return { ...chosen, repriced: await reprice(tx, projectId, reach) };
+    return { ...chosen, repriced: await reprice(tx, projectId, reach, step) };
   }
   return dryRun ? readTogether(db, run) : writeProject(db, projectId, "alone", run);
 }
@@ -111,16 +118,16 @@ function slotOf({ provider, model, effectiveFrom }: NewPrice): string {
 }
 
 /** Makes a declaration, in place of any about the same gap and provider, and reprices what it bears on. */
-export async function declare(db: Database, projectId: number, given: Omit<Declaration, "id">, dryRun: boolean) {
+export async function declare(db: Database, projectId: number, given: Omit<Declaration, "id">, options: Options) {
   const id = digestOf([given.provider && levelled(given.provider), given.cause, given.subject.toLowerCase()]);
-  return { id, ...given, ...(await replace(db, projectId, id, { id, ...given }, dryRun)) };
+  return { id, ...given, ...(await replace(db, projectId, id, { id, ...given }, options)) };
 }
 
-export function withdraw(db: Database, projectId: number, id: string, dryRun: boolean): Promise<Repriced> {
-  return replace(db, projectId, id, null, dryRun);
+export function withdraw(db: Database, projectId: number, id: string, options: Options): Promise<Repriced> {
+  return replace(db, projectId, id, null, options);
 }
 
-function replace(db: Database, projectId: number, id: string, next: Declaration | null, dryRun: boolean) {
+function replace(db: Database, projectId: number, id: string, next: Declaration | null, { dryRun, step }: Options) {
   async function run(tx: Database): Promise<Repriced> {
     const pricing = await pricingOf(tx, projectId);
     const { declarations: all = [] } = pricing;
@@ -130,10 +137,11 @@ function replace(db: Database, projectId: number, id: string, next: Declaration 
       throw new LegworkError("not_found", detail);
     }
     const reach = reachOfDeclaring(pricing);
-    if (dryRun) return previewRepricing(tx, projectId, { ...pricing, declarations: others.concat(next ?? []) }, reach);
+    if (dryRun)
+      return previewRepricing(tx, projectId, { ...pricing, declarations: others.concat(next ?? []) }, reach, step);
     await tx.delete(declarations).where(and(eq(declarations.projectId, projectId), eq(declarations.id, id)));
     if (next) await tx.insert(declarations).values({ ...next, projectId });
-    return reprice(tx, projectId, reach);
+    return reprice(tx, projectId, reach, step);
   }
   return dryRun ? readTogether(db, run) : writeProject(db, projectId, "alone", run);
 }

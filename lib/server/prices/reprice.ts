@@ -1,6 +1,8 @@
 import { isDeepStrictEqual } from "node:util";
 import { and, asc, eq, isNotNull, isNull, ne, or, type SQL, sql } from "drizzle-orm";
 import { digestOf } from "@/lib/base/digest";
+import { plural } from "@/lib/base/numbers";
+import type { Step } from "@/lib/contract/progress";
 import type { Repriced } from "@/lib/contract/schemas/price";
 import { sumUsd } from "@/lib/core/ledger/money";
 import type { AppliedRate, ProjectPrice } from "@/lib/core/pricing/price";
@@ -69,9 +71,9 @@ export async function reachOf(tx: Database, projectId: number, changed: readonly
 }
 
 /** Prices attempts again, and says what changed. The caller holds the project's lock alone. */
-export async function reprice(tx: Database, projectId: number, reach: Reach): Promise<Repriced> {
+export async function reprice(tx: Database, projectId: number, reach: Reach, step: Step): Promise<Repriced> {
   const pricer = await pricerFor(tx, projectId);
-  const repriced = await eachChange(tx, projectId, pricer, reach, (changes) => {
+  const repriced = await eachChange(tx, projectId, pricer, reach, step, (changes) => {
     const ids = changes.map(({ dispatchId }) => dispatchId);
     return altering(tx, projectId, ids, () => apply(tx, projectId, changes));
   });
@@ -86,8 +88,9 @@ export async function previewRepricing(
   projectId: number,
   pricing: Pricing,
   reach: Reach,
+  step: Step,
 ): Promise<Repriced> {
-  return eachChange(tx, projectId, await pricerFor(tx, projectId, pricing), reach, async () => {});
+  return eachChange(tx, projectId, await pricerFor(tx, projectId, pricing), reach, step, async () => {});
 }
 
 async function eachChange(
@@ -95,12 +98,14 @@ async function eachChange(
   projectId: number,
   pricer: Pricer,
   { where, includes }: Reach,
+  step: Step,
   onPage: (changes: Change[]) => Promise<unknown>,
 ): Promise<Repriced> {
   const priceable = and(isNull(attempts.reportedUsd), ne(attempts.billing, "released"));
   const candidates = and(eq(attempts.projectId, projectId), priceable, where);
   const nothing = { known_usd: null, unpriced: 0 };
   const total: Repriced = { repriced: 0, before: nothing, after: nothing };
+  let seen = 0;
   for (let page = await pageAfter(tx, candidates); page.length > 0; ) {
     const changed = page.flatMap(({ row, rate }) => {
       if (includes && !includes(row, rate, pricer.book)) return [];
@@ -117,6 +122,8 @@ async function eachChange(
       changed.map(({ row }) => row),
     );
     total.after = withCosts(total.after, changes);
+    seen += page.length;
+    step(`Checked ${plural(seen, "attempt")}`);
     page = await pageAfter(tx, candidates, page.at(-1)?.row);
   }
   return total;

@@ -1,5 +1,7 @@
 import { and, eq, type SQL, sql } from "drizzle-orm";
 import { LegworkError } from "@/lib/base/errors";
+import { plural } from "@/lib/base/numbers";
+import type { Step } from "@/lib/contract/progress";
 import { isAnyOf, slices } from "@/lib/server/db/bulk";
 import { cursorPages, type Database } from "@/lib/server/db/database";
 import { counters, DERIVED_TABLES, dispatches } from "@/lib/server/db/schema";
@@ -58,13 +60,16 @@ function withIds(projectId: number, ids: readonly string[]): SQL | undefined {
 }
 
 /** Throws a project's rollups away, and notes every dispatch as new. The caller holds the project's lock alone. */
-export async function restartRollups(tx: Database, projectId: number): Promise<void> {
+export async function restartRollups(tx: Database, projectId: number, step?: Step): Promise<void> {
   for (const table of DERIVED_TABLES) await tx.delete(table).where(eq(table.projectId, projectId));
   await tx.update(counters).set({ held: "0" }).where(eq(counters.projectId, projectId));
   // In order of time, so that each fold has few buckets to rewrite.
   const inOrder = sql`select id from dispatches where project_id = ${projectId} order by started_at`;
+  let counted = 0;
   for await (const page of cursorPages<{ id: string }>(tx, inOrder)) {
     const ids = page.map(({ id }) => id);
     if (ids.length > 0) await noteStored(tx, projectId, ids, 1);
+    counted += ids.length;
+    step?.(`Added up ${plural(counted, "dispatch", "dispatches")}`);
   }
 }

@@ -4,7 +4,6 @@ import { slices, unnest } from "@/lib/server/db/bulk";
 import type { Database } from "@/lib/server/db/database";
 import { lockRollups, writeProject } from "@/lib/server/db/locks";
 import { type rollupChanges, rollups } from "@/lib/server/db/schema";
-import { addToCounters } from "@/lib/server/metrics/counters";
 import { mapInTurns } from "@/lib/server/process/turns";
 import {
   addDispatch,
@@ -19,6 +18,7 @@ import {
 } from "./cells";
 import { type Change, decodeFacts } from "./facts";
 import { IS_OUR_FORMAT } from "./format";
+import { addToCounters } from "./metrics";
 import { markStale } from "./stale";
 import { bucketOf, LONGEST_SPAN, tagKeysOf, tagView, VIEWS, type View, WHOLE } from "./views";
 

@@ -1,8 +1,8 @@
 import { sql } from "drizzle-orm";
 import { digestOf } from "@/lib/base/digest";
-import { LEDGER_SERIES } from "@/lib/server/metrics/counters";
 import { COUNTER_FORMAT } from "./counters";
 import { ATTEMPT_FIELDS, DISPATCH_FIELDS } from "./facts";
+import { LEDGER_SERIES } from "./metrics";
 import { tagView, VIEWS } from "./views";
 
 /** Raise this with any change to the columns or the meaning of a summary. */

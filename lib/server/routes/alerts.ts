@@ -20,7 +20,7 @@ import * as rules from "@/lib/server/alerts/rules";
 import { ensureProject, projectIdOf } from "@/lib/server/db/projects";
 import { originOf } from "@/lib/server/http/origin";
 import { type Call, route } from "@/lib/server/http/route";
-import { scrape } from "@/lib/server/metrics/scrape";
+import { scrape } from "@/lib/server/reads/metrics";
 
 const NO_SUCH_ALERT = { 404: "The project has no such alert." };
 

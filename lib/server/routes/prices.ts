@@ -10,18 +10,38 @@ import { declarationSchema, priceSchema } from "@/lib/contract/schemas/price-inp
 import { rowsOf } from "@/lib/contract/schemas/values";
 import { ensureProject, projectIdOf } from "@/lib/server/db/projects";
 import { readJson } from "@/lib/server/http/body";
-import { route } from "@/lib/server/http/route";
+import { PROGRESS, stepwise } from "@/lib/server/http/progress";
+import { type Call, route } from "@/lib/server/http/route";
 import {
   catalogueFileSchema,
   catalogueReply,
   MAX_CATALOGUE_BYTES,
   setCatalogue,
 } from "@/lib/server/prices/catalogue-file";
-import { declare, deletePrice, editPrice, repriceAll, setPrice, withdraw } from "@/lib/server/prices/change";
+import {
+  declare,
+  deletePrice,
+  editPrice,
+  type Options,
+  repriceAll,
+  setPrice,
+  withdraw,
+} from "@/lib/server/prices/change";
 import { priceInForce } from "@/lib/server/prices/in-force";
 import { priceReply, projectDeclarations, projectPrices } from "@/lib/server/prices/store";
 
-const DRY_RUN = { dry_run: flag.default(false).describe("Say what would change, and change nothing.") };
+const REPRICING = { dry_run: flag.default(false).describe("Say what would change, and change nothing."), ...PROGRESS };
+
+/** Runs a change that reprices. One that adds something makes the project, if there is none. */
+async function repricing<Reply extends object>(
+  call: Call & { options: { dry_run: boolean; progress: boolean } },
+  change: (projectId: number, options: Options) => Promise<Reply>,
+  adds = false,
+) {
+  const { dry_run: dryRun } = call.options;
+  const projectId = await (adds && !dryRun ? ensureProject : projectIdOf)(call.db, call.project);
+  return stepwise(call, (step) => change(projectId, { dryRun, step }));
+}
 
 export const getPrices = route({
   method: "GET",
@@ -41,14 +61,17 @@ export const addPrice = route({
   summary: "Set a price, and reprice the attempts that it covers",
   options: {
     replace: flag.default(true).describe("Whether it replaces a price with the same provider, model and date."),
-    ...DRY_RUN,
+    ...REPRICING,
   },
   body: priceSchema,
   reply: priceReplySchema.extend(repricedSchema.shape),
   errors: { 409: "With `replace=false`, another price has that provider, model and date." },
-  async handle({ db, project, body, options: { dry_run: dryRun, replace } }) {
-    return setPrice(db, await (dryRun ? projectIdOf : ensureProject)(db, project), body, { dryRun, replace });
-  },
+  handle: (call) =>
+    repricing(
+      call,
+      (projectId, options) => setPrice(call.db, projectId, call.body, { ...call.options, ...options }),
+      true,
+    ),
 });
 
 export const changePrice = route({
@@ -56,12 +79,11 @@ export const changePrice = route({
   path: "/api/v1/prices/{id}",
   access: "admin",
   summary: "Edit a price, and reprice the attempts that it covered or covers",
-  options: DRY_RUN,
+  options: REPRICING,
   body: priceSchema,
   reply: priceReplySchema.extend(repricedSchema.shape),
   errors: { 404: "The project has no such price.", 409: "Another price has that provider, model and date." },
-  handle: async ({ db, project, id, body, options }) =>
-    editPrice(db, await projectIdOf(db, project), id, body, { dryRun: options.dry_run }),
+  handle: (call) => repricing(call, (projectId, options) => editPrice(call.db, projectId, call.id, call.body, options)),
 });
 
 export const getPriceInForce = route({
@@ -82,11 +104,10 @@ export const removePrice = route({
   access: "admin",
   summary: "Undo a price",
   description: "Its attempts go to the next price in line, or become unpriced.",
-  options: DRY_RUN,
+  options: REPRICING,
   reply: repricedSchema,
   errors: { 404: "The project has no such price." },
-  handle: async ({ db, project, id, options }) =>
-    deletePrice(db, await projectIdOf(db, project), id, { dryRun: options.dry_run }),
+  handle: (call) => repricing(call, (projectId, options) => deletePrice(call.db, projectId, call.id, options)),
 });
 
 export const reprice = route({
@@ -94,10 +115,9 @@ export const reprice = route({
   path: "/api/v1/prices/reprice",
   access: "admin",
   summary: "Price every attempt again, as after an upgrade with a newer catalogue",
-  options: DRY_RUN,
+  options: REPRICING,
   reply: repricedSchema,
-  handle: async ({ db, project, options }) =>
-    repriceAll(db, await projectIdOf(db, project), { dryRun: options.dry_run }),
+  handle: (call) => repricing(call, (projectId, options) => repriceAll(call.db, projectId, options)),
 });
 
 export const getDeclarations = route({
@@ -115,11 +135,10 @@ export const addDeclaration = route({
   access: "admin",
   summary: "Close a gap, and reprice the attempts that had it",
   description: "`cause` and `subject` are those of an attempt's `gaps`, or of a row of `unknown` in `/spend`.",
-  options: DRY_RUN,
+  options: REPRICING,
   body: declarationSchema,
   reply: declarationReplySchema.extend(repricedSchema.shape),
-  handle: async ({ db, project, body, options: { dry_run: dryRun } }) =>
-    declare(db, await (dryRun ? projectIdOf : ensureProject)(db, project), body, dryRun),
+  handle: (call) => repricing(call, (projectId, options) => declare(call.db, projectId, call.body, options), true),
 });
 
 export const removeDeclaration = route({
@@ -127,10 +146,10 @@ export const removeDeclaration = route({
   path: "/api/v1/declarations/{id}",
   access: "admin",
   summary: "Undo a declaration",
-  options: DRY_RUN,
+  options: REPRICING,
   reply: repricedSchema,
   errors: { 404: "The project has no such declaration." },
-  handle: async ({ db, project, id, options }) => withdraw(db, await projectIdOf(db, project), id, options.dry_run),
+  handle: (call) => repricing(call, (projectId, options) => withdraw(call.db, projectId, call.id, options)),
 });
 
 export const getCatalogue = route({

@@ -3,11 +3,12 @@ import { flag } from "@/lib/contract/schemas/fields";
 import { deletedSessionSchema, rebuildSchema, restoredProjectSchema } from "@/lib/contract/schemas/project";
 import { rowsOf } from "@/lib/contract/schemas/values";
 import { storable } from "@/lib/core/ledger/secrets";
-import { backup } from "@/lib/server/backup/backup";
+import { backup, scratchCopyOf } from "@/lib/server/backup/backup";
 import { restore } from "@/lib/server/backup/restore";
 import { existingProjectId } from "@/lib/server/db/projects";
 import { chunksOf } from "@/lib/server/http/body";
 import { notFound } from "@/lib/server/http/problem";
+import { PROGRESS, stepwise } from "@/lib/server/http/progress";
 import { route } from "@/lib/server/http/route";
 import { download } from "@/lib/server/http/stream";
 import { deleteSession } from "@/lib/server/jobs/delete-session";
@@ -53,13 +54,17 @@ export const restoreBackup = route({
   options: {
     replace: flag.default(false).describe("Put the backup's project in the place of one that is not empty."),
     dry_run: flag.default(false).describe("Reply with what would be restored and discarded, and change nothing."),
+    ...PROGRESS,
   },
   bodyMedia: BACKUP,
   reply: rowsOf(restoredProjectSchema),
   errors: { 404: "The backup has no such project.", 409: "A project of the same name is not empty." },
-  handle: async ({ db, request, namedProject: only, options: { replace, dry_run: dryRun } }) => ({
-    rows: await restore(db, chunksOf(request), { only, replace, dryRun }),
-  }),
+  async handle({ db, request, namedProject: only, options }) {
+    // All of it arrives first, so that a slow upload does not hold a transaction open.
+    const file = await scratchCopyOf(chunksOf(request));
+    const asked = { only, replace: options.replace, dryRun: options.dry_run };
+    return stepwise({ request, options }, async (step) => ({ rows: await restore(db, file, { ...asked, step }) }));
+  },
 });
 
 export const rebuild = route({

@@ -44,6 +44,15 @@ export async function post(site, { path, records, bytes }, project = "default") 
   if (response.statusCode !== 200 || !taken) throw new Error(`${path}: ${JSON.stringify(reply).slice(0, 500)}`);
 }
 
+/** Any other request. Gives the reply's text, and throws unless it succeeded. */
+export async function send(site, method, path, body) {
+  const headers = { "content-type": "application/json" };
+  const response = await fetch(site.url + path, { method, headers, body: JSON.stringify(body) });
+  const text = await response.text();
+  if (!response.ok) throw new Error(`${path}: ${response.status} ${text.slice(0, 500)}`);
+  return text;
+}
+
 /** Sends the bodies as fast as they are taken, and gives how many records that was. */
 export async function sendAll(site, bodies, project, clients) {
   const queue = bodies[Symbol.iterator]();

@@ -6,6 +6,7 @@ import { measureDisk, measureFormats, measureGrowth, measureOneRequest, measureS
 import { lineBodies, load, whileLoading } from "./load";
 import { printer, rounded } from "./printer";
 import { measureReads } from "./reads";
+import { measureRetention } from "./retention";
 import { measureSingles, measureSummaryUnderWriters } from "./singles";
 import { POSTGRES_SETTINGS, startSite } from "./site";
 import { DAY_MS, traffic } from "./traffic";
@@ -94,6 +95,7 @@ async function measure() {
       print.heading("Ingest as the tables grow");
       await measureSummaryUnderWriters(large, print);
       await measureGrowth(large, emptySite, print);
+      await measureRetention(large, print);
     }
   }
   await measureMemory();

@@ -5,6 +5,7 @@ import { createServer } from "node:http";
 import { join } from "node:path";
 import { json } from "node:stream/consumers";
 import { parseArgs } from "node:util";
+import { checkAlerts } from "@/lib/server/alerts/check";
 import { serve } from "@/lib/server/main";
 
 const dist = import.meta.dirname;
@@ -13,6 +14,11 @@ const { data = "" } = parseArgs({ strict: false, options: { data: { type: "strin
 
 const ANSWERS = {
   "/memory": () => ({ now: process.memoryUsage.rss(), peak: 1024 * process.resourceUsage().maxRSS }),
+  "/check-alerts": async () => {
+    const { databases } = await serving;
+    await databases.primary.$client`update alerts set checked_at = null`;
+    await checkAlerts({ databases, publicUrl: null });
+  },
   "/query": async ({ text, values }) => (await serving).databases.primary.$client.unsafe(text, values),
 };
 

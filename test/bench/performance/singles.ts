@@ -11,12 +11,13 @@ const RECEIPTS = 8000;
 const WRITERS = 100;
 
 /** A receipt to a request, from the last hour. */
-function singles(seed, dispatches = RECEIPTS) {
+export function singles(seed, dispatches = RECEIPTS) {
   return [...lineBodies(traffic({ dispatches, fromMs: Date.now() - 3_600_000, toMs: Date.now(), seed }), 1)];
 }
 
 /** The rollups keep up meanwhile, but for the last few receipts, which are left to gather for some seconds. */
-async function rateOf(server, bodies, project, senders) {
+export async function singlesRate(server, seed, project, senders = SENDERS) {
+  const bodies = singles(seed);
   const began = performance.now();
   return perSecond(await sendAll(server, bodies, project, senders), began);
 }
@@ -26,8 +27,8 @@ export async function measureSingles(site, print) {
   const child = site.databaseUrl && fork(join(import.meta.dirname, "bare-server.ts"), { env });
   const bare = child && { url: (await once(child, "message"))[0] };
   const round = async (seed) => ({
-    value: await rateOf(site, singles(seed), "singles", SENDERS),
-    baseline: bare && (await rateOf(bare, singles(seed), "singles", SENDERS)),
+    value: await singlesRate(site, seed, "singles"),
+    baseline: bare && (await singlesRate(bare, seed, "singles")),
   });
   await round(600);
   const rates = await medians((number) => round(600 + number));
@@ -57,7 +58,7 @@ export async function measureSummaryUnderWriters(site, print) {
 
   const busy = [];
   let rate;
-  const writing = rateOf(site, singles(620), "default", WRITERS).then(
+  const writing = singlesRate(site, 620, "default", WRITERS).then(
     (reached) => {
       rate = reached;
     },

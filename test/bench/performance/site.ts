@@ -54,6 +54,8 @@ export async function startSite(database) {
     query,
     /** The server's resident bytes: `now`, and the `peak` since it started. */
     memory: () => ask("/memory"),
+    /** Checks every alert now. */
+    checkAlerts: () => ask("/check-alerts"),
     /** The resident bytes of the server's child processes, such as the embedded database. */
     childMemory: () => residentBelow(product.child.pid),
 

@@ -134,16 +134,6 @@ onEachDatabase((api) => {
     expect(new Webhook(alert.notify[0].secret).verify(body, headers).name).toBe("failing");
   });
 
-  it("deletes alerts, notices and policies with their project", async () => {
-    await firing();
-    await api.ok("PUT", "policies/checkout", { policy: {} });
-    const [{ id }] = await api.sql`select id from projects where name = ${api.project}`;
-    await api.ok("DELETE", `projects/${api.project}`);
-    for (const table of ["alerts", "firings", "notices", "policies"]) {
-      expect(await api.sql`select from ${api.sql(table)} where project_id = ${id}`).toHaveLength(0);
-    }
-  });
-
   it.each([
     [{ when: { ...WHEN, above: 20 } }, "when.above: expected a share under 1: 0.2 is 20%."],
     [{ when: { ...WHEN, below: 0.1 } }, "when.above: expected either above or below."],

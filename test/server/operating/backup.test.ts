@@ -91,7 +91,7 @@ it("restores nothing from a backup that is cut short, altered, newer or no backu
 it("moves everything from the embedded database to PostgreSQL, where keys and ids still hold", async () => {
   expect(statSync(file("first.gz")).mode & 0o077).toBe(0);
   const restored = await legwork(real, "restore", file("first.gz"));
-  expect(restored.stdout).toMatch(/^größer +2,500 +0 +0 +0$/m);
+  expect(restored.stdout).toMatch(/^größer +2,500( +0){5}$/m);
   expect(restored.stdout).toMatch(new RegExp(`^${keys[1].id} +shop .* ingest +${keys[1].last_four} +works$`, "m"));
   expect(restored.stdout).toMatch(new RegExp(`^${keys[2].id} .* stays revoked$`, "m"));
   expect(restored.stdout).toContain("shop keeps data for 3,650 days, but nothing is deleted for the next 7 days.");

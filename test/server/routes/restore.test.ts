@@ -6,7 +6,7 @@ import { apiClient, callHandler, onEachDatabase } from "../../support/api";
 import { murmurLine, receipt } from "../../support/samples";
 
 const NEVER = new AbortController().signal;
-const NOTHING = { dispatches: 0, events: 0, prices: 0, keys: 0 };
+const NOTHING = { dispatches: 0, events: 0, prices: 0, keys: 0, alerts: 0, policy_versions: 0 };
 
 const server = apiClient({ send: callHandler, project: null });
 const daysAgo = (days) => Date.now() - days * DAY_MS;

@@ -2,7 +2,7 @@ import { gunzipSync } from "node:zlib";
 import { getTableColumns, getTableName, is } from "drizzle-orm";
 import { PgTable } from "drizzle-orm/pg-core";
 import fc from "fast-check";
-import { describe, expect, it, vi } from "vitest";
+import { describe, expect, it, onTestFinished, vi } from "vitest";
 import * as schema from "@/lib/server/db/schema";
 import { PROJECT_TABLES } from "@/lib/server/db/schema";
 import { purgeDeletedProjects } from "@/lib/server/jobs/delete-project";
@@ -10,6 +10,7 @@ import { applyRetention } from "@/lib/server/jobs/retention";
 import { runIfDue } from "@/lib/server/jobs/schedule";
 import { fold } from "@/lib/server/rollups/fold";
 import { summarise } from "@/lib/server/summaries/refresh";
+import { calls, startReceiver } from "../../support/alerts";
 import { apiClient, callHandler, onEachDatabase } from "../../support/api";
 import { exportOf } from "../../support/captures";
 import { EVERYTHING_QUERY, everyKindOfLine } from "../../support/everything";
@@ -94,7 +95,7 @@ onEachDatabase((api) => {
     await applyRetention(api.db, NEVER);
     await fold(api.db, await idOf(api.project));
     await summarise(api.db, await idOf(api.project), 0);
-    expect(await tablesHolding(await idOf(api.project))).toEqual(["rates"]);
+    expect(await tablesHolding(await idOf(api.project))).toEqual(["rates", "counters"]);
   });
 
   it("deletes each session for good, and takes it again when it is sent again", async () => {
@@ -240,6 +241,12 @@ onEachDatabase((api) => {
     await api.post("declarations", { cause: "unknown_tier", subject: "service_tier=scale" });
     const models = [{ id: "acme-5", match: { equals: "acme-5" }, prices: { input_mtok: 1 } }];
     await api.ok("PUT", "catalogue", [{ id: "acme", name: "Acme", api_pattern: "", models }]);
+    await api.ok("PUT", "policies/checkout", { policy: {} });
+    const receiver = await startReceiver();
+    onTestFinished(receiver.stop);
+    await api.ingest(calls(1, Date.now()));
+    const when = { metric: "dispatches", above: 0, over: "1h" };
+    await api.post("alerts", { name: "any", when, notify: [{ url: receiver.url }] });
     const id = await idOf(api.project);
     await fold(api.db, id);
     await summarise(api.db, id, 0);

@@ -12,7 +12,7 @@ import { unnest } from "@/lib/server/db/bulk";
 import type { Database } from "@/lib/server/db/database";
 import { counters } from "@/lib/server/db/schema";
 import { mapInTurns } from "@/lib/server/process/turns";
-import { type AttemptFacts, type Change, decodeFacts, type Facts, STORED_FACTS } from "@/lib/server/rollups/facts";
+import { type AttemptFacts, type Change, decodeFacts, type Facts, STORED_FACTS } from "./facts";
 
 /** Legs past this many share the labels `provider="other",model="other"`. */
 const MOST_LEGS = 200;

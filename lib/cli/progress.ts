@@ -1,13 +1,16 @@
+import { createInterface } from "node:readline";
+import { Readable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import { PROGRESS_MS, progressInWords } from "@/lib/contract/progress";
 import type { Progress } from "@/lib/contract/schemas/simulate";
-import { requestJson, type Server } from "./server";
+import { readAnswer } from "@/lib/core/delivery";
+import { refusal, request, requestJson, type Server } from "./server";
 
 const CLEAR_LINE = "\r\x1b[K";
+const isTerminal = process.stderr.isTTY && process.env.TERM !== "dumb";
 
 /** Says on stderr how far a slow simulation has got: in one line on a terminal, and elsewhere in a line for each stage. */
 export async function withProgress<Reply>(server: Server, reply: Promise<Reply>): Promise<Reply> {
-  const isTerminal = process.stderr.isTTY && process.env.TERM !== "dumb";
   const answered = new AbortController();
   const { signal } = answered;
 
@@ -29,6 +32,30 @@ export async function withProgress<Reply>(server: Server, reply: Promise<Reply>)
   } finally {
     answered.abort();
     await following;
+    if (isTerminal) process.stderr.write(CLEAR_LINE);
+  }
+}
+
+/** Posts to a route that takes `progress`, and shows that progress on a terminal. */
+export async function postSlow<Reply>(
+  server: Server,
+  path: string,
+  query: Record<string, string>,
+  body: AsyncIterable<Uint8Array>,
+): Promise<Reply> {
+  const response = await request(server, "POST", path, { query: { ...query, progress: "true" }, body });
+  if (response.headers.get("content-type") !== "application/x-ndjson") {
+    throw refusal(server, await readAnswer(response, Date.now()));
+  }
+  try {
+    for await (const text of createInterface(Readable.from(response.body as unknown as AsyncIterable<Uint8Array>))) {
+      const line = JSON.parse(text);
+      if ("detail" in line) throw refusal(server, line);
+      if (!("progress" in line)) return line;
+      if (isTerminal) process.stderr.write(`${CLEAR_LINE}${line.progress}… Ctrl+C cancels.`);
+    }
+    throw refusal(server, response);
+  } finally {
     if (isTerminal) process.stderr.write(CLEAR_LINE);
   }
 }

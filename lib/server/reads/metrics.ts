@@ -6,8 +6,8 @@ import { lockRollups, writeProject } from "@/lib/server/db/locks";
 import { NO_PROJECT } from "@/lib/server/db/projects";
 import { counters } from "@/lib/server/db/schema";
 import { fold } from "@/lib/server/rollups/fold";
+import { LEDGER_SERIES, raiseShown, type Series } from "@/lib/server/rollups/metrics";
 import packageJson from "@/package.json" with { type: "json" };
-import { LEDGER_SERIES, raiseShown, type Series } from "./counters";
 
 type Row = typeof counters.$inferSelect;
 type Labels = Record<string, string>;

@@ -1,0 +1,42 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { perSecond, post, send } from "./load";
+import { percentile } from "./printer";
+import { seconds } from "./raw-load";
+import { overview } from "./reads-overview";
+import { totalMs } from "./reads-timing";
+import { singles } from "./singles";
+import { DAY_MS } from "./traffic";
+
+const KEPT_DAYS = 29;
+const IDLE_SAMPLES = 40;
+const PAUSE_MS = 50;
+
+/** Retention deletes the oldest of the 30 days, while one client posts receipts and looks at the overview. */
+export async function measureRetention(site, print) {
+  const receipts = singles(800).values();
+  async function p95sUntil(isDone) {
+    const [posts, reads] = [[], []];
+    do {
+      posts.push(1000 * (await seconds(() => post(site, receipts.next().value))));
+      reads.push(await totalMs(site, overview(site)));
+      await sleep(PAUSE_MS);
+    } while (!(await isDone(posts.length)));
+    return [posts, reads].map((times) => percentile(times, 0.95));
+  }
+  const expired = `from dispatches where started_at < '${new Date(Date.now() - KEPT_DAYS * DAY_MS).toISOString()}'
+    and project_id = (select id from projects where name = 'default')`;
+
+  await site.settle();
+  const idle = await p95sUntil((samples) => samples >= IDLE_SAMPLES);
+  const [{ count }] = await site.query(`select count(*) ${expired}`);
+  await send(site, "PATCH", "/api/v1/projects/default", { retention_days: KEPT_DAYS });
+  await site.query("update jobs set due_at = now() where name = 'retention'");
+  while ((await site.query("select 1 from jobs where name = 'retention' and due_at <= now()")).length) await sleep(10);
+  const began = performance.now();
+  const busy = await p95sUntil(async () => (await site.query(`select 1 ${expired} limit 1`)).length === 0);
+
+  print.heading("While retention deletes a day");
+  print.figure("Dispatches deleted", { value: perSecond(Number(count), began), unit: "/s" });
+  print.compare("A lone receipt's p95, against idle", { value: busy[0], baseline: idle[0], unit: "ms" });
+  print.compare("The overview's p95, against idle", { value: busy[1], baseline: idle[1], unit: "ms" });
+}
