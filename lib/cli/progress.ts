@@ -7,7 +7,7 @@ import { readAnswer } from "@/lib/core/delivery";
 import { refusal, request, requestJson, type Server } from "./server";
 
 const CLEAR_LINE = "\r\x1b[K";
-const isTerminal = process.stderr.isTTY && process.env.TERM !== "dumb";
+const isTerminal = () => process.stderr.isTTY && process.env.TERM !== "dumb";
 
 /** Says on stderr how far a slow simulation has got: in one line on a terminal, and elsewhere in a line for each stage. */
 export async function withProgress<Reply>(server: Server, reply: Promise<Reply>): Promise<Reply> {
@@ -19,7 +19,7 @@ export async function withProgress<Reply>(server: Server, reply: Promise<Reply>)
     for (let waitMs = PROGRESS_MS.after; ; waitMs = PROGRESS_MS.every) {
       await sleep(waitMs, null, { signal });
       const now = await requestJson<Progress>(server, "GET", "/api/v1/simulate/progress", { expect: "stage", signal });
-      if (isTerminal) process.stderr.write(`${CLEAR_LINE}${progressInWords(now)} Ctrl+C cancels.`);
+      if (isTerminal()) process.stderr.write(`${CLEAR_LINE}${progressInWords(now)} Ctrl+C cancels.`);
       else if (now.stage !== stage && now.stage !== "idle") process.stderr.write(`${progressInWords(now)}\n`);
       stage = now.stage;
     }
@@ -32,7 +32,7 @@ export async function withProgress<Reply>(server: Server, reply: Promise<Reply>)
   } finally {
     answered.abort();
     await following;
-    if (isTerminal) process.stderr.write(CLEAR_LINE);
+    if (isTerminal()) process.stderr.write(CLEAR_LINE);
   }
 }
 
@@ -52,10 +52,10 @@ export async function postSlow<Reply>(
       const line = JSON.parse(text);
       if ("detail" in line) throw refusal(server, line);
       if (!("progress" in line)) return line;
-      if (isTerminal) process.stderr.write(`${CLEAR_LINE}${line.progress}… Ctrl+C cancels.`);
+      if (isTerminal()) process.stderr.write(`${CLEAR_LINE}${line.progress}… Ctrl+C cancels.`);
     }
     throw refusal(server, response);
   } finally {
-    if (isTerminal) process.stderr.write(CLEAR_LINE);
+    if (isTerminal()) process.stderr.write(CLEAR_LINE);
   }
 }

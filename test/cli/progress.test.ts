@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { expect, it, onTestFinished, vi } from "vitest";
-import { withProgress } from "@/lib/cli/simulate-progress";
+import { withProgress } from "@/lib/cli/progress";
 
 it("prints each stage of a slow simulation once, and then gives its reply", async () => {
   const stages = [
