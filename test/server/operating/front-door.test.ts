@@ -12,7 +12,7 @@ const MAX_IN_FLIGHT = 256;
 it("frees the places of pipelined requests whose connection closed before their turn", async ({ onTestFinished }) => {
   let held = 0;
   const app = ({ url }, response) => (url === "/api/held" ? held++ : response.end());
-  const server = createServer(frontDoor(app, { dev: false, proxies: 0 })).listen(0, "127.0.0.1");
+  const server = createServer(frontDoor(app, { dev: false, proxies: 0, replies: new Map() })).listen(0, "127.0.0.1");
   onTestFinished(() => server.close().closeAllConnections());
   await once(server, "listening");
   const { port } = server.address();
