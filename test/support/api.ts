@@ -109,7 +109,7 @@ export function onEachDatabase(defineTests, kinds = Object.keys(OPENERS)) {
     beforeEach(() => {
       api.project = randomUUID();
     });
-    defineTests(api);
+    defineTests(api, kind);
   });
 }
 

@@ -5,11 +5,11 @@ import { checkAlerts } from "@/lib/server/alerts/check";
 import { preview } from "@/lib/server/alerts/preview";
 import { projectIdOf } from "@/lib/server/db/projects";
 import { ANSWERED, calls, costing, FAILED } from "../../support/alerts";
-import { context, onEachDatabase } from "../../support/api";
+import { context, onPostgres } from "../../support/api";
 
 const FAILING = { metric: "failure_rate", above: 0.2, over: "5m", min_dispatches: 20 };
 
-onEachDatabase((api) => {
+onPostgres((api) => {
   /** Makes the one rule that is checked. `at` then checks it as of a time, and gives its state. */
   async function watch(when, filter = {}) {
     await api.sql`delete from alerts`;

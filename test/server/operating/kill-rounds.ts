@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect } from "vitest";
+import { slices } from "@/lib/server/db/bulk";
 import { apiClient } from "../../support/api";
 import { murmurLine, receipt } from "../../support/samples";
 
@@ -67,8 +68,10 @@ export async function expectExactlyOnce(start, acknowledged) {
     );
     expect(inPart).toEqual([]);
 
-    const again = await api.ingest([...acknowledged.keys()].flatMap(bodyNamed));
-    expect(again).toMatchObject({ duplicates: [...stored.keys()].flatMap(bodyNamed).length, rejected: 0 });
+    for (const names of slices([...acknowledged.keys()])) {
+      const duplicates = names.filter((name) => stored.has(name)).flatMap(bodyNamed).length;
+      expect(await api.ingest(names.flatMap(bodyNamed))).toMatchObject({ duplicates, rejected: 0 });
+    }
     const dispatches = [...acknowledged.keys()].reduce((sum, name) => sum + dispatchesIn(name), 0);
     expect(await api.summary()).toMatchObject({ dispatches, attempts: 2 * dispatches });
   } finally {

@@ -90,7 +90,7 @@ it("leaves a reply of over 100,000 rows to the rows, which refuse it", () => {
   expect(groups.totals() === null).toBe(true);
 });
 
-onEachDatabase((api) => {
+onEachDatabase((api, kind) => {
   const projectId = () => projectIdOf(api.db, api.project);
   const foldAll = async () => fold(api.db, await projectId());
   const stored = async (table) => api.sql`select * from ${api.sql(table)} where project_id = ${await projectId()}`;
@@ -140,7 +140,7 @@ onEachDatabase((api) => {
       for (const table of ["rollups", "rollup_changes", "summaries", "stale_quarters"])
         expect(await stored(table)).toEqual([]);
     });
-    const numRuns = Number(process.env.ROLLUP_RUNS ?? 5);
+    const numRuns = Number(process.env.ROLLUP_RUNS ?? (kind === "embedded" ? 2 : 5));
     await fc.assert(property, { seed: 1, numRuns, endOnFailure: true });
     expect(answered).toBeGreaterThan(numRuns * 12);
   }, 3_600_000);

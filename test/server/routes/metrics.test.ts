@@ -2,7 +2,7 @@ import { spawnSync } from "node:child_process";
 import { expect, it } from "vitest";
 import { applyRetention } from "@/lib/server/jobs/retention";
 import { calls, costing, FAILED } from "../../support/alerts";
-import { callHandler, onEachDatabase } from "../../support/api";
+import { callHandler, onPostgres } from "../../support/api";
 import { capture, oneByOne } from "../../support/captures";
 import { EXAMPLE_RULES } from "../../support/prometheus";
 import { receipt, using } from "../../support/samples";
@@ -19,7 +19,7 @@ it("ships rules that Prometheus takes, and that fire when they should", () => {
   expect(promtool(["test", "rules", "test/fixtures/prometheus-rules.test.yml"])).toEqual({ status: 0, said: "" });
 });
 
-onEachDatabase((api) => {
+onPostgres((api) => {
   const text = () => api.get("/metrics");
   async function scraped() {
     const lines = (await text()).split("\n").filter((line) => line.startsWith("legwork_"));

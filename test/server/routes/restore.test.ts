@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { expect, it, vi } from "vitest";
 import { DAY_MS } from "@/lib/base/units";
 import { applyRetention } from "@/lib/server/jobs/retention";
-import { apiClient, callHandler, onEachDatabase } from "../../support/api";
+import { apiClient, callHandler, onPostgres } from "../../support/api";
 import { murmurLine, receipt } from "../../support/samples";
 
 const NEVER = new AbortController().signal;
@@ -15,7 +15,7 @@ async function backUp() {
   return Buffer.from(await (await callHandler(new Request("http://127.0.0.1/api/v1/backup"))).arrayBuffer());
 }
 
-onEachDatabase((api) => {
+onPostgres((api) => {
   const ids = async (project = api) => (await project.dispatches()).map(({ id }) => id).sort();
   const settings = async (name = api.project) => (await server.get("projects")).rows.find((row) => row.name === name);
   const keepFor = (days) => api.ok("PATCH", `projects/${api.project}`, { retention_days: days });

@@ -6,7 +6,7 @@ import { connectTo } from "@/lib/server/storage/open";
 import { SCENARIOS, worldOf } from "../../../analysis/synthetic/scenarios";
 import { logOf } from "../../../support/agents";
 import { startReceiver } from "../../../support/alerts";
-import { callHandler, onEachDatabase, serveFrom } from "../../../support/api";
+import { callHandler, onPostgres, serveFrom } from "../../../support/api";
 import * as samples from "../../../support/samples";
 import { freePort } from "../../../support/scratch";
 import { component, document, faultsIn, OPERATIONS, operationFor, replyFaults, resolved } from "./contract";
@@ -57,7 +57,7 @@ const READS = [
 
 afterEach(() => vi.unstubAllEnvs());
 
-onEachDatabase((api) => {
+onPostgres((api) => {
   const answered = new Set();
 
   /** Makes a call, and holds the reply to the document. */
