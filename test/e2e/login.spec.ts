@@ -194,6 +194,8 @@ test("a read key sees its project with no control that changes anything, until i
 
   await page.goto("/?project=another");
   await expect(page.getByText("This login cannot see “another”")).toBeVisible();
+  // A page that is still loading would go to the login by itself.
+  await page.goto("about:blank");
   await send("DELETE", `keys/${keys.read.id}`);
   await page.goto("/spend");
   await expect(page).toHaveURL(/\/login/);

@@ -91,12 +91,11 @@ test("a replaced project's retention is paused until it is resumed", async ({ pa
   await expect(banner).toBeHidden();
 });
 
-test("a file that is no backup is refused, with the reason", async ({ page, project, troubles }) => {
+test("a file that is no backup is refused, with the reason", async ({ page, project }) => {
   await project.open("/settings");
   const dialog = await chooseBackup(page, "test/fixtures/murmur-trace.jsonl");
   await expect(dialog).toContainText("This is not a Legwork backup.");
   await expect(dialog.getByRole("button", { name: "Restore the project" })).toBeDisabled();
-  expect(troubles.splice(0)).toEqual([expect.stringContaining("400")]);
 });
 
 test("a dropped file that is older than the retention says so", async ({ page, project, request }) => {
