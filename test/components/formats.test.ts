@@ -105,6 +105,9 @@ it("gives a time in UTC whatever offset it came with", () => {
 it("rounds a lower bound down", () => {
   expect(["1.999", "0.9999", "0.29"].map((usd) => formatUsd(usd, "down"))).toEqual(["$1.99", "$0.999", "$0.29"]);
   expect(formatUsdInColumn("0.00349", "down")).toBe("$0.0034");
+  expect([1290, 119_900].map((ms) => formatDuration(ms, "down"))).toEqual(
+    [1200, 119_000].map((ms) => formatDuration(ms)),
+  );
   expect([999.9, 1290, 59_999, 119_999, 7_199_999].map((ms) => formatDuration(flooredMs(ms)))).toEqual([
     "999 ms",
     "1.2 s",

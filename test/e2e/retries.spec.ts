@@ -29,15 +29,15 @@ test("stops, reach and waits add up, and lead to their dispatches", async ({ pag
     "acme/a",
     "Retry-After too long",
     "1",
-    "0",
     "1",
+    "0",
   ]);
   await expect(cellsOf(stops.filter({ hasText: "Credential" }))).toHaveText([
     "acme/a",
     "Credential rejected",
+    "1",
     "0",
     "1~",
-    "1",
   ]);
   const second = panelRows(page, "Reach by attempt").nth(1);
   await expect(cellsOf(second)).toHaveText(["Attempt 2", "2", "1", "0", "50.0%"]);

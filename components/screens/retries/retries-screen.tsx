@@ -59,14 +59,14 @@ const COLUMNS: Column<Row>[] = [
     style: "in-[tbody]:text-soft",
     cell: ({ stop }) => (stop === "unknown" ? <Unknown /> : STOP_WORDS[stop].label),
   },
-  byBasis("reported", "Reported"),
-  byBasis("inferred", "Inferred"),
   {
     id: "all",
     header: "All",
     sortBy: (row) => row.reported + row.inferred,
     cell: (row) => <CountLink count={row.reported + row.inferred} filters={row.filter} />,
   },
+  byBasis("reported", "Reported"),
+  byBasis("inferred", "Inferred"),
 ];
 
 function LastLegLink({ row }: { row: Row }) {

@@ -107,14 +107,16 @@ interface ActionsProps extends Pick<ModalFormProps, "danger" | "disabled" | "chi
 export function ModalActions({ problem, progress, onCancel, danger, disabled, children }: ActionsProps) {
   return (
     <div className="flex items-center justify-end gap-2 border-t px-4 py-3">
-      <p role="alert" className="wrap-anywhere mr-auto text-failed-ink text-xs">
-        {problem}
-      </p>
-      {progress && (
-        <p role="status" className="text-soft text-xs tabular-nums">
-          {progress}…
+      <div className="wrap-anywhere mr-auto text-xs">
+        <p role="alert" className="text-failed-ink">
+          {problem}
         </p>
-      )}
+        {progress && (
+          <p role="status" className="text-soft tabular-nums">
+            {progress}…
+          </p>
+        )}
+      </div>
       <Button onClick={onCancel}>Cancel</Button>
       <Button type="submit" variant={danger ? "danger" : "primary"} disabled={disabled}>
         {children}
