@@ -111,14 +111,6 @@ const VERDICTS = {
     }),
 };
 
-/** The share of pairs in which a figure may be off its target, provided that its interval holds the truth. */
-const BY_CHANCE = 0.02;
-/**
- * An unsupported limit has a best and a worst case, which must hold the truth. A coverage gap has a 90% interval, and
- * ten of those miss more than a quarter of the time about once in 14 seeds.
- */
-const MAY_BE_UNCOVERED = { limits: 0, outages: 0.25 };
-
 function targetsOf(group, verdicts) {
   const aim = AIMS[group];
   const judged = (figure) => verdicts.filter(({ excused }) => !excused.includes(figure));
@@ -136,18 +128,13 @@ function targetsOf(group, verdicts) {
   ];
   const width = median(verdicts.map((verdict) => verdict.width));
   const mistaken = verdicts.filter(({ hasLimit }) => hasLimit).length;
-  // The truth is one random run, so a figure that varies from run to run must now and then be off its target.
-  const isOnTarget = (figure) => {
-    const off = verdicts.filter(({ misses }) => misses.includes(figure));
-    return off.length <= verdicts.length * BY_CHANCE && off.every(({ held }) => held.includes(figure));
-  };
   const within = (figure, share) => [
-    isOnTarget(figure),
+    missing(figure) === 0,
     `${figure} within ${100 * share}%: ${tally(figure)}, worst ${signed(worst(figure))}`,
   ];
   return [
     [
-      isOnTarget("failed"),
+      missing("failed") === 0,
       `failure rate within ${aim.points} points or a tenth of the change: ${tally("failed")}, ` +
         `worst ${worst("failed").toFixed(2)} points (independent draws: ${worstShortcut.toFixed(2)})`,
     ],
@@ -158,7 +145,7 @@ function targetsOf(group, verdicts) {
       `at most one pair in seven is unsupported: ${unsupported.length} of ${verdicts.length}`,
     ],
     [
-      uncovered.length <= unsupported.length * MAY_BE_UNCOVERED[group],
+      uncovered.length === 0,
       `figures that the reply calls unsupported hold the truth: ${uncovered.length} of ${unsupported.length} pairs miss`,
     ],
     [
