@@ -30,8 +30,9 @@ export async function measureRetention(site, print) {
   const idle = await p95sUntil((samples) => samples >= IDLE_SAMPLES);
   const [{ count }] = await site.query(`select count(*) ${expired}`);
   await send(site, "PATCH", "/api/v1/projects/default", { retention_days: KEPT_DAYS });
-  await site.query("update jobs set due_at = now() where name = 'retention'");
-  while ((await site.query("select 1 from jobs where name = 'retention' and due_at <= now()")).length) await sleep(10);
+  await site.query("update chores set due_at = now() where name = 'retention'");
+  while ((await site.query("select 1 from chores where name = 'retention' and due_at <= now()")).length)
+    await sleep(10);
   const began = performance.now();
   const busy = await p95sUntil(async () => (await site.query(`select 1 ${expired} limit 1`)).length === 0);
 
