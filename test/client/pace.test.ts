@@ -14,7 +14,7 @@ it("spaces a leg's attempts evenly, and records the hold as waiting", async () =
   );
   expect(starts[3] - began).toBeGreaterThanOrEqual(295);
   const last = (await rig.receipts()).at(-1);
-  expect(last.attempts[0].paced_ms).toBeGreaterThan(0);
+  expect(last.attempts[0].paced_ms).toBeGreaterThanOrEqual(145);
   expect(last.attempts[0].started_at - last.started_at).toBe(last.attempts[0].paced_ms);
 });
 
