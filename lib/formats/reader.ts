@@ -70,7 +70,7 @@ export function recordReader(options: ReaderOptions) {
   const { defaults, arrivedAt, countBefore, path, renamedTo } = options;
   let headerSessionId: string | null = null;
   const sessionsByPath = new Map(
-    SOURCES.map((source) => [source, id.safeParse(path && source.sessionOfFile?.(path)).data]),
+    path && SOURCES.map((source) => [source, id.safeParse(source.sessionOfFile?.(path)).data]),
   );
 
   function nextId(session: string | null, content: string): string {

@@ -126,7 +126,7 @@ export class RecordSplitter {
       const end = this.inArray ? at + (this.cursor.match(LOOSE_ELEMENT)?.length ?? 1) : lineEnd;
       return end < text.length || final ? { ...parse(text.slice(at, end)), end } : null;
     }
-    const wholeLine = this.wholeLine();
+    const wholeLine = this.wholeLine(final);
     if (wholeLine) return wholeLine;
 
     const extent = extentOf(text, at, lineEnd);
@@ -136,9 +136,9 @@ export class RecordSplitter {
   }
 
   /** A short cut for JSON Lines, tried once on each line. */
-  private wholeLine(): Found | null {
+  private wholeLine(final: boolean): Found | null {
     const { text, at, line, lineEnd, lineIsWhole } = this.cursor;
-    if (!lineIsWhole || this.lineTried === line || text[lineEnd - 1] !== "}") return null;
+    if (!(lineIsWhole || final) || this.lineTried === line || text[lineEnd - 1] !== "}") return null;
     this.lineTried = line;
     const parsed = parse(text.slice(at, lineEnd));
     return "value" in parsed ? { value: parsed.value, end: lineEnd } : null;

@@ -26,7 +26,7 @@ export function wholeNumbers(numbers: readonly number[]): SQL {
   return sql`${arrayLiteral(numbers)}::int[]`;
 }
 
-/** A whole number, written into the statement. One with no parameters takes a single round trip, and any other two. */
+/** A whole number, written into the statement. One with no parameters is one message to the database, and any other five. */
 export function inline(whole: number): SQL {
   return sql.raw(BigInt(whole).toString());
 }
@@ -38,28 +38,37 @@ export function isAnyOf(column: Column | SQL, values: readonly string[]): SQL {
 /** Rows as a table expression named `given`, with one array parameter for each of these columns. */
 export function unnest<Row>(columns: Partial<Record<keyof Row, Column>>, rows: readonly Row[]): SQL {
   const entries = Object.entries(columns) as [keyof Row, Column][];
+  const arrays: string[] = [];
   const unnested = entries.map(([key, column], index) => {
-    const values = rows.map((row) => row[key]);
+    const [values, type] = [rows.map((row) => row[key]), column.getSQLType()];
     // Many columns are empty in every row, and need no array. The first has one, to give the number of rows.
-    const isEmpty = index > 0 && values.every((value) => value === null);
-    return isEmpty ? sql.raw(`null::${column.getSQLType()}`) : unnestColumn(column, values);
+    if (index > 0 && values.every((value) => value === null)) return `null::${type}`;
+    // Dates are slow both to write and to parse, so times go as numbers.
+    const isTime = type === "timestamp with time zone";
+    arrays.push(arrayLiteral(isTime ? values.map(wholeMs) : driverValues(column, values)));
+    return isTime ? INSTANT_AT.replace("?", "unnest(?::bigint[])") : `unnest(?::${type}[])`;
   });
   // In a select list the arrays are read in step. In `from`, each would first be copied to a store of its own.
-  return sql`(select ${sql.join(unnested, sql`, `)}) as given (${namesOf(entries.map(([, column]) => column))})`;
+  const names = namesOf(entries.map(([, column]) => column));
+  return withParameters(`(select ${unnested.join(", ")}) as given (${names})`, arrays);
 }
 
-function unnestColumn(column: Column, values: readonly unknown[]): SQL {
-  const type = column.getSQLType();
-  if (type !== "timestamp with time zone")
-    return sql`unnest(${arrayLiteral(driverValues(column, values))}::${sql.raw(type)}[])`;
-  // Dates are slow both to write and to parse.
-  const wholeMs = values.map((ms) => (ms === null ? null : Math.trunc(ms as number)));
-  return instantAt(sql`unnest(${arrayLiteral(wholeMs)}::bigint[])`);
+/** Puts a parameter in the place of each `?`. Nesting a fragment for each column would cost more than a few rows do. */
+function withParameters(text: string, parameters: readonly unknown[]): SQL {
+  const parts = text.split("?");
+  return sql(Object.assign(parts, { raw: parts }), ...parameters);
 }
 
-/** The time at these epoch milliseconds. The product is a float, so it is rounded back to a whole millisecond. */
+function wholeMs(ms: unknown): number | null {
+  return ms === null ? null : Math.trunc(ms as number);
+}
+
+/** The product is a float, so it is rounded back to a whole millisecond. */
+const INSTANT_AT = "('epoch'::timestamptz + ? * interval '1 ms')::timestamptz(3)";
+
+/** The time at these epoch milliseconds. */
 export function instantAt(ms: SQL): SQL {
-  return sql`('epoch'::timestamptz + ${ms} * interval '1 ms')::timestamptz(3)`;
+  return withParameters(INSTANT_AT, [ms]);
 }
 
 /** A column's values as the driver takes them. Neighbours are often alike, and are then converted once. */
@@ -87,7 +96,7 @@ function arrayLiteral(values: readonly unknown[]): string {
 export function insertAll<Table extends PgTable>(table: Table, rows: readonly Table["$inferSelect"][]): SQL {
   const columns: Record<string, Column> = getTableColumns(table);
   const given = unnest<Record<string, unknown>>(columns, rows);
-  return sql`insert into ${table} (${namesOf(Object.values(columns))}) select * from ${given}`;
+  return sql`insert into ${table} (${sql.raw(namesOf(Object.values(columns)))}) select * from ${given}`;
 }
 
 /** The same, but it passes over the rows whose key is taken. */
@@ -95,6 +104,6 @@ export function insertNew<Table extends PgTable>(table: Table, rows: readonly Ta
   return sql`${insertAll(table, rows)} on conflict do nothing`;
 }
 
-function namesOf(columns: readonly Column[]): SQL {
-  return sql.raw(columns.map(({ name }) => `"${name}"`).join(", "));
+function namesOf(columns: readonly Column[]): string {
+  return columns.map(({ name }) => `"${name}"`).join(", ");
 }

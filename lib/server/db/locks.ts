@@ -89,24 +89,30 @@ export async function writeProject<Result>(
   mode: "shared" | "alone",
   work: Work<Result>,
 ): Promise<Result> {
-  async function checked(tx: Database): Promise<Result> {
-    // A statement of its own, which sees what was committed during the wait for the lock.
-    const [state] = await tx.execute<{ version: number; live: boolean }>(sql`
-      select ${STORED_VERSION} as version, exists (select from projects where id = ${inline(projectId)} and name is not null) as live`);
+  async function whileLocked(tx: Database): Promise<{ result: Result } | null> {
+    // The two are sent together, and run in order. The second sees what was committed during the wait for the lock.
+    const [isLocked, state] = await Promise.all([
+      mode === "alone" ? lockProject(tx, projectId).then(() => true) : tryShareProject(tx, projectId),
+      stateOf(tx, projectId),
+    ]);
+    if (!isLocked) return null;
     if (!state?.live) throw new LegworkError("unavailable", "The project was deleted during this request.");
     refuseNewer(state.version);
-    return work(tx);
+    return { result: await work(tx) };
   }
 
-  if (mode === "alone") return write(db, (tx) => lockProject(tx, projectId).then(() => checked(tx)));
   // Writers wait here and not in Postgres, where they would hold every connection and stall the other projects too.
   const giveUpAt = performance.now() + PATIENCE_MS;
   for (let waitMs = 5; performance.now() < giveUpAt; waitMs = Math.min(2 * waitMs, LONGEST_WAIT_MS)) {
-    const done = await write(db, async (tx) =>
-      (await tryShareProject(tx, projectId)) ? { result: await checked(tx) } : null,
-    );
+    const done = await write(db, whileLocked);
     if (done) return done.result;
     await sleep(waitMs);
   }
   throw new LegworkError("unavailable", "The project is being repriced, rebuilt or restored. Send the request again.");
+}
+
+async function stateOf(tx: Database, projectId: number) {
+  const [state] = await tx.execute<{ version: number; live: boolean }>(sql`
+    select ${STORED_VERSION} as version, exists (select from projects where id = ${inline(projectId)} and name is not null) as live`);
+  return state;
 }

@@ -1,4 +1,5 @@
 import type { IncomingMessage } from "node:http";
+import { isIPv4 } from "node:net";
 import ipaddr from "ipaddr.js";
 
 /**
@@ -14,6 +15,7 @@ export function addressOf(request: IncomingMessage, proxies: number): string {
 
 /** One machine is usually given a whole /64 of IPv6. */
 function networkOf(text: string): string | null {
+  if (isIPv4(text)) return text;
   if (!ipaddr.isValid(text)) return null;
   const address = ipaddr.process(text);
   return address.kind() === "ipv4" ? address.toString() : `${ipaddr.IPv6.networkAddressFromCIDR(`${address}/64`)}/64`;

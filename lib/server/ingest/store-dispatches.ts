@@ -32,8 +32,10 @@ async function insertSlice(batch: Batch, given: readonly NewDispatch[]): Promise
   const added = rows.filter(({ id }) => ids.has(id));
   const attemptRows = added.flatMap((row) => row.attempts);
   if (attemptRows.length >= FEW_ROWS) await beforeAddingAttempts(tx);
-  if (attemptRows.length > 0) await tx.execute(insertAll(attempts, attemptRows));
-  await noteAdded(tx, projectId, added);
+  await Promise.all([
+    attemptRows.length > 0 && tx.execute(insertAll(attempts, attemptRows)),
+    noteAdded(tx, projectId, added),
+  ]);
   batch.identified.push(...added.filter((row) => row.attempts.some(({ replyId, requestId }) => replyId || requestId)));
   return [...ids];
 }
