@@ -45,10 +45,11 @@ function healthOfLegs(db: Database, scope: Scope): Promise<LegHealth[]> {
       const touched = spells.flatMap(({ first, last }) => range(bisectRight(ends, first), bisectRight(ends, last) + 1));
       return [...new Set(touched)].map((at) => {
         const [places_before, next_ms] = [ends[at - 1] ?? 0, quarters[at + 1]?.firstMs];
-        return { index, ...leg, quarter: quarters[at]?.quarter, places_before, next_ms };
+        return { index, ...leg, quarter: (quarters[at] as Quarter).quarter, places_before, next_ms };
       });
     });
     if (wanted.length === 0) return [];
+    const touched = [...new Set(wanted.map(({ quarter }) => quarter))];
     const rows = await tx.execute<{
       index: number;
       places_before: number;
@@ -56,7 +57,7 @@ function healthOfLegs(db: Database, scope: Scope): Promise<LegHealth[]> {
       failures: string;
     }>(sql`
       select index, places_before, next_ms, failures
-      from ${await rowsOf(PROBES, ["provider", "leg_model", "quarter", "failures"])} as probes
+      from ${await rowsOf(PROBES, ["provider", "leg_model", "quarter", "failures"], touched)} as probes
       join jsonb_to_recordset(${JSON.stringify(wanted)}::text::jsonb)
         as wanted (index int, provider text, model text, quarter int, places_before int, next_ms float8)
         on wanted.quarter = probes.quarter and (wanted.provider, model) is not distinct from (probes.provider, leg_model)

@@ -26,8 +26,8 @@ import {
 
 /** A range with no more dispatches than this is quick to read from the rows, which give exact percentiles. */
 export const FEW_DISPATCHES = 2000;
-/** Past these, the parts that are not rolled up would cost more to add here than the rows do in the database. */
-const MOST_IN_EDGES = 20_000;
+/** Past these, adding up the parts that are not rolled up would hold this process for too long, and the database does it all. */
+const MOST_IN_EDGES = 50_000;
 const MOST_CHANGE_BYTES = 2 * FOLD_BYTES;
 
 /** A stretch whose totals go together. One bucket of a series can have several, where clocks change. */

@@ -1,12 +1,13 @@
-import { sum } from "d3-array";
+import { group, sum } from "d3-array";
 import { recorder } from "@/lib/analysis/simulator/record/recorder";
+import type { AttemptEntry } from "@/lib/analysis/simulator/record/types";
 import { search } from "@/lib/analysis/simulator/search/search";
 import { simulate, whatIf } from "@/lib/analysis/simulator/simulate";
 import { type Sample, type Window, windowOf, withLimits } from "@/lib/analysis/simulator/window";
 import type { SearchRequest } from "@/lib/contract/schemas/search";
 import type { Progress, SimulateRequest, WhatIfRequest } from "@/lib/contract/schemas/simulate";
 import { type Pricing, priceBook } from "@/lib/core/pricing/price-book";
-import type { PagedEntry } from "./pages";
+import type { Columns, Page, PagedAttempt } from "./pages";
 
 /** Fitted windows are kept, the most recently used last, while they are no more than these in all. */
 const KEPT = { windows: 8, dispatches: 160_000 };
@@ -41,8 +42,11 @@ export function workbench(report: (stage: Progress["stage"], done?: number | nul
     holds: (key: string) => windows.has(key),
     startLoading,
     addPage({ text, total }: { text: string; total: number }): void {
-      const entries: PagedEntry[] = JSON.parse(text);
-      for (const entry of entries) loading.add(entry, entry.selected);
+      const page: Page = JSON.parse(text);
+      const [entries, attempts] = [rowsIn(page.dispatches), group(rowsIn(page.attempts), ({ dispatchId }) => dispatchId)];
+      for (const entry of entries) {
+        loading.add(Object.assign(entry, { attempts: attempts.get(entry.id)?.map(withUsage) ?? [] }), entry.selected);
+      }
       loaded += entries.length;
       report("reading", loaded, Math.max(loaded, total));
       makeRoom();
@@ -69,3 +73,20 @@ export function workbench(report: (stage: Progress["stage"], done?: number | nul
 }
 
 export type Workbench = ReturnType<typeof workbench>;
+
+function rowsIn<Row>(columns: Columns<Row>): Row[] {
+  const rows: Record<string, unknown>[] = [];
+  for (const [field, values] of Object.entries<unknown[] | null>(columns)) {
+    values?.forEach((value, index) => {
+      rows[index] ??= {};
+      rows[index][field] = value;
+    });
+  }
+  return rows as Row[];
+}
+
+function withUsage(attempt: PagedAttempt): AttemptEntry {
+  const { input, cacheRead, cacheWrite, cacheWrite1h, output, reasoning } = attempt;
+  const usage = { input, cacheRead, cacheWrite, cacheWrite1h, output, reasoning };
+  return Object.assign(attempt, { usage: Object.values(usage).some((count) => count !== null) ? usage : null });
+}

@@ -6,8 +6,11 @@ import { IS_OUR_FORMAT } from "@/lib/server/rollups/format";
 import { joined, type Piece, piecesOf, QUARTER_MS, quarterAt } from "@/lib/server/rollups/views";
 import { columnsOf, SPANS, type Summary, startedIn, unpacked } from "./summary";
 
-/** A summary's rows, as a subquery. Naming the columns that are needed makes it quicker. */
-export type RowsOf = (summary: Summary, columns?: readonly string[]) => Promise<SQL>;
+/**
+ * A summary's rows, as a subquery. Naming the columns that are needed makes it quicker. So does naming the quarter
+ * hours, though rows of others may come too.
+ */
+export type RowsOf = (summary: Summary, columns?: readonly string[], quarters?: readonly number[]) => Promise<SQL>;
 
 const ALL_TIME = { from: Date.UTC(1000, 0), to: Date.UTC(9999, 0) };
 /** With more stretches of stale quarters than this, one scan of the rows is quicker. */
@@ -24,14 +27,17 @@ export function readSummaries<Result>(
 ): Promise<Result> {
   return readByLookUps(db, async (tx) => {
     const plan = await planFor(tx, scope);
-    return work(tx, async (summary, names = Object.keys(columnsOf(summary))) => {
+    return work(tx, async (summary, names = Object.keys(columnsOf(summary)), quarters) => {
       const fromRows = async (only: SQL | undefined) =>
         sql`select ${sql.raw(names.join(", "))} from (${await summary.rows({ ...scope, only }, tx)}) as fresh`;
       if (!plan || plan.unkept.includes(summary.name)) return sql`(${await fromRows(scope.only)})`;
 
-      const buckets = plan.pieces.flatMap(({ span, from, to }) =>
-        span === null ? [] : { span, first: from / QUARTER_MS, past: to / QUARTER_MS },
-      );
+      const buckets = plan.pieces.flatMap(({ span, from, to }) => {
+        if (span === null) return [];
+        const [first, past] = [from / QUARTER_MS, to / QUARTER_MS];
+        const named = quarters?.filter((quarter) => quarter >= first && quarter < past);
+        return named?.map((quarter) => ({ span: 1, first: quarter, past: quarter + 1 })) ?? { span, first, past };
+      });
       // `offset 0` keeps each piece an index look-up, and the slice unpacks a bucket once, and not for each column.
       const stored = sql`
         select ${unpacked(summary, names)}
