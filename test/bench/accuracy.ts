@@ -28,7 +28,8 @@ const { values, positionals } = parseArgs({
   allowPositionals: true,
 });
 const seed = Number(values.seed);
-const sizeOf = (group) => Number(values.dispatches ?? { outages: 20_000, limits: 5000 }[group]);
+// A real run is itself one draw. With fewer dispatches, chance alone can move its figures by more than the targets allow.
+const sizeOf = (group) => Number(values.dispatches ?? { outages: 20_000, limits: 10_000 }[group]);
 const known = Object.values(GROUPS).flat();
 if (values.only && !(values.only in GROUPS)) throw new Error("--only takes outages or limits.");
 const names = positionals.length > 0 ? positionals : (GROUPS[values.only] ?? known);

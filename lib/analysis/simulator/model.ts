@@ -90,6 +90,7 @@ export class Model {
     let { notes } = attempt;
     if (!dispatch.timed) notes |= NOTE.no_times;
     else if (!health?.hasTrafficNear(atMs)) notes |= NOTE.no_traffic;
+    else if (health.isOpenAfterRecord(atMs)) notes |= NOTE.after_record;
 
     let faultless = health ? health.answer(query) : this.answerWithoutTraffic(dispatch, query);
     if (notes & UNSUPPORTED) faultless = this.assumedAnswer(faultless, attempt, query, notes);

@@ -2,6 +2,7 @@
 export const NOTES = [
   "no_traffic",
   "coverage_gap",
+  "after_record",
   "no_times",
   "refused_wait",
   "longer_timeout",
@@ -32,6 +33,7 @@ export const NOTE = Object.fromEntries(NOTES.map((note, bit) => [note, 1 << bit]
 export const UNSUPPORTED: Notes =
   NOTE.no_traffic |
   NOTE.coverage_gap |
+  NOTE.after_record |
   NOTE.no_times |
   NOTE.refused_wait |
   NOTE.longer_timeout |

@@ -2,7 +2,6 @@ import type { JudgedFigure } from "@/lib/contract/names";
 import type { Evidence, Figures, SimulatedFigures } from "@/lib/contract/schemas/simulate";
 import type { Policy } from "@/lib/core/retry";
 import type { RunDraws } from "./health/leg-health";
-import type { LegLimits } from "./limits/rate-limits";
 import { IN_DOUBT, NOTE, NOTES } from "./notes";
 import { clamp, mean } from "./numbers";
 import { drawsOf, replayOf } from "./replay/runs";
@@ -26,8 +25,6 @@ export const FULL_EFFORT: Effort = { least: 8, leastWithGaps: 24, most: 96, atte
 const BUDGETED_DISPATCHES = { least: 2000, most: 20_000 };
 /** Coverage gaps that touch a smaller share of the dispatches than this are ignored. */
 const GAP_SHARE = 0.005;
-/** With a misfit over this, a rate limit can leave a figure unsupported. */
-const ROUGH_MISFIT = 0.04;
 
 export interface Prediction {
   simulated: SimulatedFigures;
@@ -82,7 +79,7 @@ export function predict(
 
   const recorded = recordedFigures(window);
   const figures = runs.map((run) => figuresOf(run, scale));
-  const simulated = withIntervals({
+  const spread = {
     centre: meanFigures(figures, window.sampling === null),
     runs: figures,
     extremes: extremes.map((run) => figuresOf(run, scale)),
@@ -90,20 +87,14 @@ export function predict(
     dispatches: window.total,
     sampledShare: 1 / scale,
     sample: first,
-  });
+  };
+  const usual = withIntervals(spread);
   const modelled = rounded(average((tally) => tally.modelled));
   const unsupported = rounded(average((tally) => tally.unsupported));
-  const isRough = ({ limits }: LegLimits) => limits.some(({ misfit }) => misfit > ROUGH_MISFIT);
-  const hasRoughLimit = notes.has("limited") && [...window.model.limits.values()].some(isRough);
-  const open = unsupportedFigures({
-    simulated,
-    recorded,
-    dispatches: window.total,
-    runs,
-    extremes,
-    scale,
-    hasRoughLimit,
-  });
+  const isLimited = notes.has("limited") || notes.has("unexplained_limit");
+  const support = { simulated: usual, recorded, dispatches: window.total, runs, extremes, scale, isLimited };
+  const open = unsupportedFigures(support);
+  const simulated = open.length > 0 ? withIntervals({ ...spread, isOpen: true }) : usual;
   const { mostAttempts, sharesTime } = replay;
   const { dispatches, lowerBounds, sampling } = window;
   const limits = { mostAttempts, sharesTime, sampling };

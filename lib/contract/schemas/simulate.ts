@@ -26,7 +26,8 @@ export const mean = z.number().min(0);
 
 export const interval = z.tuple([z.number(), z.number()]).meta({
   id: "Interval",
-  description: "A 90% interval, `[low, high]`. It covers doubt about the model as well as the luck of the draws.",
+  description:
+    "A 90% interval, `[low, high]`. It covers doubt about the model as well as the draws. It is wider where a figure is unsupported.",
 });
 export type Interval = z.infer<typeof interval>;
 

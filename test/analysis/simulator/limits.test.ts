@@ -1,6 +1,8 @@
 import { describe, expect, it } from "vitest";
 import { simulate, whatIf } from "@/lib/analysis/simulator/simulate";
 import { rateLimitsOf, withLimits } from "@/lib/analysis/simulator/window";
+import { UNAVAILABLE } from "@/lib/analysis/synthetic/failure-modes";
+import { outages } from "@/lib/analysis/synthetic/provider";
 import { drawOf, subkey } from "@/lib/analysis/synthetic/random";
 import { runTraffic } from "@/lib/analysis/synthetic/run";
 import { simulateRequestSchema } from "@/lib/contract/schemas/simulate";
@@ -10,7 +12,7 @@ import { HASTY, POLICIES } from "../../bench/pairs";
 import { OUTAGES } from "../../e2e/outage";
 import { PRIMARY, SCENARIOS, worldOf } from "../synthetic/scenarios";
 import { A, at, healthy, ok, PLAIN } from "./receipts";
-import { figuresIn, windowOver } from "./windows";
+import { figuresIn, START, windowOver } from "./windows";
 
 const DISPATCHES = 1000;
 const batches = (name) => limitedWorld(name, TRAFFIC.batches, { seed: 1, dispatches: DISPATCHES }).world;
@@ -124,12 +126,61 @@ it("leaves 503s that recur on a schedule under a steady load to the outage model
 });
 
 it("says that it cannot tell where refusals follow the load in an unknown way, and its interval holds the truth", () => {
-  const world = batches("load-shedding");
-  const reply = simulate(recordOf(world), POLICIES["no retries"]);
-  const { failed } = runTraffic(world, POLICIES["no retries"]).truth;
-  expect(reply.unsupported_figures).toContain("failed");
-  expect(reply.simulated.failed_interval[0]).toBeLessThanOrEqual(failed);
-  expect(reply.simulated.failed_interval[1]).toBeGreaterThanOrEqual(failed);
+  expectUnsupported(batches("load-shedding"), POLICIES["no retries"]);
+});
+
+/** A call a second for 1,200 s, and 200 more within two seconds of each of these times. */
+function withBurstsAt(seconds, settings) {
+  const { providers, arrivals, ...world } = behind(undefined);
+  const trickle = Array.from({ length: 1200 }, (_, second) => 1000 * second);
+  const bursts = seconds.flatMap((second) => Array.from({ length: 200 }, (_, index) => 1000 * second + 10 * index));
+  const times = [...trickle, ...bursts].sort((a, b) => a - b);
+  return {
+    ...world,
+    providers: [{ ...providers[0], ...settings }],
+    arrivals: times.map((ms, index) => ({ ...arrivals[index % DISPATCHES], id: `d${index}`, atMs: START + ms })),
+  };
+}
+
+function expectUnsupported(world, policy) {
+  const { unsupported_figures, simulated } = simulate(recordOf(world), policy);
+  const { failed } = runTraffic(world, policy).truth;
+  expect(unsupported_figures).toContain("failed");
+  expect(simulated.failed_interval[0]).toBeLessThanOrEqual(failed);
+  expect(simulated.failed_interval[1]).toBeGreaterThanOrEqual(failed);
+}
+
+describe("where a minute's quota seldom ran out", () => {
+  const limiter = fixedWindow({ lengthMs: 60_000, quota: 170, retryAfter: inSeconds });
+  const paced = { ...HASTY, pace: { requests_per_minute: 140 }, deadline_ms: 30_000 };
+
+  it("two bursts are enough to learn it", () => {
+    const world = withBurstsAt([301, 745], { limiter });
+    const window = recordOf(world);
+    expect(rateLimitsOf(window)).toMatchObject([{ per_minute: 170, reproduced: true }]);
+    expectAsRun(window, world, paced);
+  });
+
+  it("one leaves the figures unsupported, since an outage may have met it by chance", () => {
+    expectUnsupported(withBurstsAt([301], { limiter }), paced);
+  });
+});
+
+describe("where a pace holds a last burst until after the record's end", () => {
+  const paced = { ...POLICIES["no retries"], pace: { requests_per_minute: 300 } };
+
+  it("the failures are unsupported on a leg that has outages", () => {
+    const spells = [100, 330, 520, 790, 1010, 1215].map((second) => START + 1000 * second);
+    const impairment = outages(
+      spells.map((fromMs) => ({ fromMs, toMs: fromMs + 20_000 })),
+      UNAVAILABLE,
+    );
+    expectUnsupported(withBurstsAt([1198], { impairments: [impairment] }), paced);
+  });
+
+  it("they are supported on one that has none", () => {
+    expect(simulate(recordOf(withBurstsAt([1198], {})), paced).unsupported_figures).toEqual([]);
+  });
 });
 
 describe("on a leg that never refused", () => {

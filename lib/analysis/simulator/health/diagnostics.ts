@@ -51,11 +51,16 @@ export function downStates({ parameters }: PosteriorSample): number[] {
   return parameters.emissions.map((chances) => Number(itemAt(chances, 0) < 0.5));
 }
 
+/** The chance that the leg is in one of those states, a gap after it was in `from`. */
+export function downChanceAfter(sample: PosteriorSample, from: number, gap: number): number {
+  const down = downStates(sample);
+  const row = (gap * down.length + from) * down.length;
+  return sum(down.map((each, state) => each * itemAt(sample.transitions, row + state)));
+}
+
 /** The share of its time that the leg spends in those states, in the long run. */
 export function downShareOf(sample: PosteriorSample): number {
-  const down = downStates(sample);
-  const longRun = (GAP_COUNT - 1) * down.length ** 2;
-  return sum(down.map((each, state) => each * itemAt(sample.transitions, longRun + state)));
+  return downChanceAfter(sample, 0, GAP_COUNT - 1);
 }
 
 export function persistentIn({ faults }: PosteriorSample): number {

@@ -1,5 +1,5 @@
 import { bisectRight } from "d3-array";
-import { clamp, getOrCreate, itemAt, listOf, median } from "@/lib/analysis/simulator/numbers";
+import { clamp, getOrCreate, itemAt, listOf, mean, median } from "@/lib/analysis/simulator/numbers";
 import { drawAt, mix, pick, randomFrom } from "@/lib/analysis/simulator/random";
 import {
   type Answer,
@@ -7,7 +7,8 @@ import {
   type RecordedDispatch,
   SUCCESS,
 } from "@/lib/analysis/simulator/record/types";
-import { downStates } from "./diagnostics";
+import { gapIndex } from "./chain";
+import { downChanceAfter, downStates } from "./diagnostics";
 import { type Fit, fit } from "./fit";
 import { type JointOutages, jointOutagesOf, stateAt } from "./hidden-state";
 import { NearbyAttempts } from "./latency";
@@ -47,6 +48,8 @@ const NEAR_MS = { least: 300_000, most: 3_600_000, usualGaps: 10 };
 const ENOUGH_RETRIES = 10;
 /** A state with a lower success rate than this explains any failure, with no need for a request fault. */
 const HOPELESS = 0.1;
+/** A state with a higher chance than this belongs in the best or the worst case. */
+const PLAUSIBLE = 0.025;
 
 /** Consecutive samples are correlated, so consecutive runs take samples this far apart. */
 const STRIDE = 7;
@@ -59,6 +62,7 @@ export class LegHealth {
   private readonly retryAfter: RetryAfterBehaviour;
   private readonly streaks: Map<RecordedDispatch, number>;
   private readonly nearMs: number;
+  private readonly downAfterRecord = new Map<number, number>();
   private readonly observedAges = new Map<number, number>();
   private readonly jointOutages = new Map<PosteriorSample, JointOutages | null>();
   private readonly coverageGaps = new Map<LegHealth | null, CoverageGaps>();
@@ -100,6 +104,20 @@ export class LegHealth {
     const { times } = this.observations;
     const next = bisectRight(times, atMs);
     return Math.min(atMs - (times[next - 1] ?? -Infinity), (times[next] ?? Infinity) - atMs) <= this.nearMs;
+  }
+
+  /**
+   * Whether an instant is so long after the last observation that the leg may be either up or down. One outage there
+   * decides for all the dispatches still under way, and a few runs would seldom draw it.
+   */
+  isOpenAfterRecord(atMs: number): boolean {
+    const sinceMs = atMs - (this.observations.times.at(-1) as number);
+    if (sinceMs <= 0) return false;
+    const gap = gapIndex(sinceMs);
+    const down = getOrCreate(this.downAfterRecord, gap, () =>
+      mean(this.fitted.samples.map((sample) => downChanceAfter(sample, sample.path.at(-1) as number, gap))),
+    );
+    return Math.min(down, 1 - down) > PLAUSIBLE;
   }
 
   isInCoverageGap({ atMs, age, leaving }: AttemptQuery): boolean {

@@ -52,6 +52,11 @@ const CLEAR_WIN = 0.05;
 const MOST_LIMITS = 2;
 /** Refusals must begin at least this often to show a pattern. */
 const FEWEST_ONSETS = 3;
+/**
+ * Fewer onsets will do if a rule foresees them all, in a record with this many attempts and this many times the rule's
+ * capacity. A lone one may still be chance, so its limit does not count as reproduced.
+ */
+const WITH_FEW_ONSETS = { attempts: 500, capacities: 8, refusals: 12 };
 /** Some rule would fit a shorter record by chance. */
 const FEWEST_ATTEMPTS = 50;
 /** A rule is taken to reproduce the record up to this misfit, and to be exact up to the second. */
@@ -165,7 +170,9 @@ function guessedRules(
   { isDriven, isLikely }: Signs,
   share: number,
 ): Rule[] | null {
-  if (onsetsIn(sent).length < FEWEST_ONSETS) return null;
+  const refusals = sent.filter(({ verdict }) => verdict === "refused").length;
+  const mayBeSeldomMet = isLikely && sent.length >= WITH_FEW_ONSETS.attempts && refusals >= WITH_FEW_ONSETS.refusals;
+  if (onsetsIn(sent).length < (mayBeSeldomMet ? 1 : FEWEST_ONSETS)) return null;
   const guess = bestGuesses(busiestPart(sent, ATTEMPTS.compared), measures, share);
   // Under a steady load, an outage that recurs on a schedule looks just like a window that has filled up.
   if (!isLikely) guess.rules = guess.rules.filter(({ algorithm }) => !algorithm.endsWith("window"));
@@ -206,7 +213,7 @@ function limitUnder(guessed: Rule[], sent: Sent[], share: number): Limit {
     rules,
     trace,
     misfit,
-    isReproduced: misfit <= MISFIT.reproduced && refusals >= FEWEST_ONSETS,
+    isReproduced: misfit <= MISFIT.reproduced && refusals >= FEWEST_ONSETS && onsetsIn(trace.sent).length > 1,
     recordedRule: itemAt(rules, 0),
     retryAfterStepMs: retryAfterStep(rule, trace),
   };
@@ -262,7 +269,10 @@ function foresight(rule: Rule, trace: Trace): number {
   const falseAlarms = sent.filter(
     (each, index) => each.verdict === "admitted" && each.isSized && lacking(each, index) > margin,
   ).length;
-  return foreseen < FEWEST_ONSETS ? 0 : foreseen / (onsets.length + falseAlarms);
+  const isLong = sent.length * usualCost >= WITH_FEW_ONSETS.capacities * rule.capacity;
+  return foreseen < (isLong ? Math.min(FEWEST_ONSETS, onsets.length) : FEWEST_ONSETS)
+    ? 0
+    : foreseen / (onsets.length + falseAlarms);
 }
 
 /**

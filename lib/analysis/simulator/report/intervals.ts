@@ -16,9 +16,12 @@ interface Spread {
   sampledShare: number;
   /** One run of that share. */
   sample: Run;
+  /** Set where a figure is unsupported, and the intervals are all that there is to go by. */
+  isOpen?: boolean;
 }
 
 const NORMAL_95TH = 1.645;
+const NORMAL_995TH = 2.576;
 /**
  * The runs all use one family of models, so they cannot show its error. This share of the predicted change is allowed
  * for it.
@@ -43,7 +46,12 @@ function intervalOf(spread: Spread, of: (figures: Figures) => number | null, sam
   const runVariance = runMargin(values) ** 2;
   const change = runVariance > 0 ? centre - (of(spread.recorded) ?? centre) : 0;
   const margin = Math.sqrt(runVariance + NORMAL_95TH ** 2 * (samplingVariance + (MISFIT * change) ** 2));
-  return [Math.max(0, Math.min(centre - margin, ...extremes)), Math.max(centre + margin, ...extremes)];
+  const around = (value: number, reach: number) => [value - reach, value + reach];
+  // The truth may well be at an extreme, which is a single run, and so needs a margin too.
+  const ends = spread.isOpen
+    ? [centre, ...extremes].flatMap((value) => around(value, (margin * NORMAL_995TH) / NORMAL_95TH))
+    : [...around(centre, margin), ...extremes];
+  return [Math.max(0, Math.min(...ends)), Math.max(...ends)];
 }
 
 /** A count is whole, so its interval is rounded outwards. */
@@ -96,11 +104,9 @@ export function withIntervals(spread: Spread): SimulatedFigures {
   };
 }
 
-/**
- * The accuracy that the simulator aims at, as shares of the dispatches, of the change, and of the figure itself.
- * Under a rough rate limit, an interval may reach `underLimits` times as far.
- */
-const AIM = { dispatches: 0.005, change: 0.1, attempts: 0.03, duration: 0.1, underLimits: 2.5 };
+/** The accuracy that the simulator aims at, as shares of the dispatches, of the change, and of the figure itself. */
+const AIM = { dispatches: 0.005, change: 0.1, attempts: 0.03, duration: 0.1 };
+const AIM_UNDER_LIMITS = { ...AIM, dispatches: 0.01, attempts: 0.05 };
 
 interface SupportInput {
   simulated: SimulatedFigures;
@@ -110,39 +116,45 @@ interface SupportInput {
   /** Runs that assume the best and the worst where the record is silent. */
   extremes: readonly Run[];
   scale: number;
-  /** Whether the runs met a rate limit that matches the record only roughly. */
-  hasRoughLimit: boolean;
+  /** Whether the runs went through a rate limit. */
+  isLimited: boolean;
 }
 
 /**
  * The figures that the record cannot support: those whose interval reaches further than the simulator's aim, where
- * the dispatches with an unsupported attempt alone vary by that much too.
+ * the dispatches with an unsupported attempt alone vary by that much too. Under a rate limit all the dispatches count,
+ * since what one takes of it changes what the others get.
  */
 export function unsupportedFigures(input: SupportInput): JudgedFigure[] {
-  const { simulated, recorded, dispatches, runs, extremes, scale } = input;
+  const { simulated, recorded, dispatches, runs, extremes, scale, isLimited } = input;
+  const aim = isLimited ? AIM_UNDER_LIMITS : AIM;
 
   function isOpen(centre: number, interval: Interval | null, allowed: number, partOf: (run: Run) => number): boolean {
     if (!interval || reachFrom(centre, interval) <= allowed) return false;
-    if (input.hasRoughLimit && reachFrom(centre, interval) > AIM.underLimits * allowed) return true;
     const parts = runs.map(partOf);
     return Math.max(runMargin(parts), reachFrom(mean(parts), extremes.map(partOf))) > allowed;
   }
 
   const { failed, attempts, duration_ms: durations } = simulated;
-  const allowedFailures = Math.max(AIM.dispatches * dispatches, AIM.change * Math.abs(failed - recorded.failed));
-  const part = (key: "failed" | "attempts") => (run: Run) => total(run, (tally) => tally.ofUnsupported[key]) * scale;
+  const allowedFailures = Math.max(aim.dispatches * dispatches, aim.change * Math.abs(failed - recorded.failed));
+  const part = (key: keyof Tally["ofUnsupported"]) => (run: Run) =>
+    total(run, (tally) => (isLimited ? wholeOf(tally) : tally.ofUnsupported)[key]);
+  const scaled = (key: "failed" | "attempts") => (run: Run) => part(key)(run) * scale;
   const partOfMean = (run: Run) =>
-    total(run, ({ ofUnsupported }) => ofUnsupported.durationMs) /
-    total(run, ({ sortedDurations }) => sortedDurations.length);
+    part("durationMs")(run) / total(run, ({ sortedDurations }) => sortedDurations.length);
 
   const figures: (JudgedFigure | false)[] = [
-    isOpen(failed, simulated.failed_interval, allowedFailures, part("failed")) && "failed",
-    isOpen(attempts, simulated.attempts_interval, AIM.attempts * attempts, part("attempts")) && "attempts",
+    isOpen(failed, simulated.failed_interval, allowedFailures, scaled("failed")) && "failed",
+    isOpen(attempts, simulated.attempts_interval, aim.attempts * attempts, scaled("attempts")) && "attempts",
     durations.mean !== null &&
-      isOpen(durations.mean, simulated.mean_duration_interval, AIM.duration * durations.mean, partOfMean) &&
+      isOpen(durations.mean, simulated.mean_duration_interval, aim.duration * durations.mean, partOfMean) &&
       "mean_duration",
   ];
   return figures.filter((figure) => figure !== false);
+}
+
+function wholeOf({ outcomes, attempts, sortedDurations }: Tally): Tally["ofUnsupported"] {
+  return { failed: outcomes.failed, attempts, durationMs: sum(sortedDurations) };
 }
 
 function reachFrom(centre: number, values: readonly number[]): number {

@@ -39,6 +39,8 @@ const SENTENCES: Record<Note, (some: string, caveats: Caveats) => string> = {
     `For ${some}, a leg had no traffic near the time of an attempt, so that attempt is unsupported. ${WIDENED}`,
   coverage_gap: (some) =>
     `For ${some}, a leg had no traffic just when many dispatches needed it, as behind an open breaker, on a seldom used fallback or after a burst, so those attempts are unsupported. The intervals are wider by what its other outages leave open.`,
+  after_record: (some) =>
+    `For ${some}, attempts come after the record's end, when an outage may have begun or ended, so they are unsupported. ${WIDENED}`,
   no_times: (some) => `For ${some}, the record has no real times, so attempts beyond it are unsupported. ${WIDENED}`,
   refused_wait: (some) =>
     `For ${some}, the provider asked for a wait that was refused and not recorded. Only that it was over the former cap is known, so what follows is unsupported. ${WIDENED}`,
@@ -97,7 +99,7 @@ function supportWarnings({ unsupportedFigures = [] }: Caveats): string[] {
   const names = new Intl.ListFormat("en-GB").format(unsupportedFigures.map((figure) => FIGURE_NAMES[figure]));
   return sentences(
     unsupportedFigures.length > 0 &&
-      `The record cannot support a prediction of ${names} under this policy: too much turns on unsupported attempts. Go by the interval, and not by the estimate.`,
+      `The record cannot support a prediction of ${names} under this policy: too much turns on what it does not show. Go by the interval, and not by the estimate.`,
   );
 }
 
