@@ -6,11 +6,15 @@ import type { Progress } from "@/lib/contract/schemas/simulate";
 import { readAnswer } from "@/lib/core/delivery";
 import { refusal, request, requestJson, type Server } from "./server";
 
-const CLEAR_LINE = "\r\x1b[K";
 const isTerminal = () => process.stderr.isTTY && process.env.TERM !== "dumb";
 
+/** On a terminal, writes over the last such line. With nothing to say, it clears that. */
+export function showProgress(words?: string): void {
+  if (isTerminal()) process.stderr.write(`\r\x1b[K${words ? `${words} Ctrl+C cancels.` : ""}`);
+}
+
 /** Says on stderr how far a slow simulation has got: in one line on a terminal, and elsewhere in a line for each stage. */
-export async function withProgress<Reply>(server: Server, reply: Promise<Reply>): Promise<Reply> {
+export async function awaitSimulation<Reply>(server: Server, reply: Promise<Reply>): Promise<Reply> {
   const answered = new AbortController();
   const { signal } = answered;
 
@@ -19,7 +23,7 @@ export async function withProgress<Reply>(server: Server, reply: Promise<Reply>)
     for (let waitMs = PROGRESS_MS.after; ; waitMs = PROGRESS_MS.every) {
       await sleep(waitMs, null, { signal });
       const now = await requestJson<Progress>(server, "GET", "/api/v1/simulate/progress", { expect: "stage", signal });
-      if (isTerminal()) process.stderr.write(`${CLEAR_LINE}${progressInWords(now)} Ctrl+C cancels.`);
+      if (isTerminal()) showProgress(progressInWords(now));
       else if (now.stage !== stage && now.stage !== "idle") process.stderr.write(`${progressInWords(now)}\n`);
       stage = now.stage;
     }
@@ -32,7 +36,7 @@ export async function withProgress<Reply>(server: Server, reply: Promise<Reply>)
   } finally {
     answered.abort();
     await following;
-    if (isTerminal()) process.stderr.write(CLEAR_LINE);
+    showProgress();
   }
 }
 
@@ -52,10 +56,10 @@ export async function postSlow<Reply>(
       const line = JSON.parse(text);
       if ("detail" in line) throw refusal(server, line);
       if (!("progress" in line)) return line;
-      if (isTerminal()) process.stderr.write(`${CLEAR_LINE}${line.progress}… Ctrl+C cancels.`);
+      showProgress(`${line.progress}…`);
     }
     throw refusal(server, response);
   } finally {
-    if (isTerminal()) process.stderr.write(CLEAR_LINE);
+    showProgress();
   }
 }

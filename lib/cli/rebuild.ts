@@ -2,6 +2,7 @@ import type { Command } from "commander";
 import { formatCount } from "@/lib/base/numbers";
 import type { RebuildReply } from "@/lib/contract/schemas/project";
 import { command, fail } from "./command";
+import { showProgress } from "./progress";
 import { requestJson, type Server, serverOptions } from "./server";
 
 export function rebuildCommand(): Command {
@@ -16,7 +17,8 @@ async function rebuild(server: Server): Promise<void> {
     const parts = { query: cursor === null ? undefined : { cursor }, expect: "groups" as const };
     const batch: RebuildReply = await requestJson<RebuildReply>(server, "POST", "/api/v1/rebuild", parts);
     [groups, changed, cursor] = [groups + batch.groups, changed + batch.changed, batch.next_cursor];
-    if (process.stderr.isTTY) process.stderr.write(cursor === null ? "\r\u001b[K" : `\r${formatCount(groups)} so far`);
+    showProgress(`Assembled ${formatCount(groups)} so far…`);
   } while (cursor !== null);
+  showProgress();
   console.log(`Turns and traces assembled again: ${formatCount(groups)}. Dispatches changed: ${formatCount(changed)}.`);
 }

@@ -9,7 +9,7 @@ import { type Leg, type PolicyInput, PRESET_NAMES, parsePolicyInput } from "@/li
 import { appending, command, EXIT, fail, jsonOption, pair, printReply, wholeNumber } from "./command";
 import { FILTER_HEADING, filterOf, filterOptions } from "./filter";
 import { readPolicy } from "./policy";
-import { withProgress } from "./progress";
+import { awaitSimulation } from "./progress";
 import { requestJson, type Server, serverOptions } from "./server";
 import { searchReport, simulationReport } from "./simulate-report";
 import { percent } from "./text";
@@ -106,7 +106,7 @@ async function search(options: OptionValues): Promise<void> {
 
 /** An interrupt closes the connection, which cancels the work on the server too. */
 function post<Reply extends { dispatches: number }>(options: OptionValues, path: string, json: object) {
-  return withProgress(
+  return awaitSimulation(
     options as Server,
     requestJson<Reply>(options as Server, "POST", path, { json, expect: "dispatches" }),
   );

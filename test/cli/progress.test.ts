@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { expect, it, onTestFinished, vi } from "vitest";
-import { withProgress } from "@/lib/cli/progress";
+import { awaitSimulation } from "@/lib/cli/progress";
 
 it("prints each stage of a slow simulation once, and then gives its reply", async () => {
   const stages = [
@@ -26,6 +26,6 @@ it("prints each stage of a slow simulation once, and then gives its reply", asyn
     server.close().closeAllConnections();
   });
 
-  expect(await withProgress({ url: `http://127.0.0.1:${server.address().port}` }, reply)).toBe("the reply");
+  expect(await awaitSimulation({ url: `http://127.0.0.1:${server.address().port}` }, reply)).toBe("the reply");
   expect(write.mock.calls).toEqual([["Read 3,000 of about 12,000 dispatches…\n"], ["Tried 1 policy…\n"]]);
 });

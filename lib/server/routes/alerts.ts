@@ -20,7 +20,6 @@ import * as rules from "@/lib/server/alerts/rules";
 import { ensureProject, projectIdOf } from "@/lib/server/db/projects";
 import { originOf } from "@/lib/server/http/origin";
 import { type Call, route } from "@/lib/server/http/route";
-import { scrape } from "@/lib/server/reads/metrics";
 
 const NO_SUCH_ALERT = { 404: "The project has no such alert." };
 
@@ -115,18 +114,6 @@ export const getBudgets = route({
   description: "A budget is an alert on `spend_usd` `above` a limit, `over` a `day` or a `month`.",
   reply: rowsOf(budgetSchema),
   handle: async ({ db, project }) => ({ rows: await listBudgets(db, await projectIdOf(db, project), Date.now()) }),
-});
-
-export const getMetrics = route({
-  method: "GET",
-  path: "/metrics",
-  access: "read",
-  summary: "The project's counters and the server's health, for Prometheus",
-  replyMedia: { "text/plain": "Prometheus's text format. docs/prometheus.md lists the metrics." },
-  async handle({ context, project }) {
-    const text = await scrape(context, await projectIdOf(context.databases.primary, project));
-    return new Response(text, { headers: { "content-type": "text/plain; version=0.0.4; charset=utf-8" } });
-  },
 });
 
 function saving({ context, db, project, request }: Call, projectId: number) {

@@ -1,7 +1,9 @@
 import { z } from "zod";
+import { projectIdOf } from "@/lib/server/db/projects";
 import { refuseNewer, versionWithin } from "@/lib/server/db/version";
 import { openApiDocument } from "@/lib/server/http/openapi/document";
 import { type Route, route } from "@/lib/server/http/route";
+import { scrape } from "@/lib/server/reads/metrics";
 import * as access from "./access";
 import * as alerts from "./alerts";
 import * as analysis from "./analysis";
@@ -26,6 +28,18 @@ const getHealth = route({
   async handle({ db }) {
     refuseNewer(await versionWithin(db, HEALTH_TIMEOUT_MS));
     return { status: "ok" as const };
+  },
+});
+
+const getMetrics = route({
+  method: "GET",
+  path: "/metrics",
+  access: "read",
+  summary: "The project's counters and the server's health, for Prometheus",
+  replyMedia: { "text/plain": "Prometheus's text format. docs/prometheus.md lists the metrics." },
+  async handle({ context, project }) {
+    const text = await scrape(context, await projectIdOf(context.databases.primary, project));
+    return new Response(text, { headers: { "content-type": "text/plain; version=0.0.4; charset=utf-8" } });
   },
 });
 
@@ -56,7 +70,7 @@ export const SUBJECTS: Record<string, Record<string, Route>> = {
   Projects: projects,
   Access: access,
   Upkeep: upkeep,
-  Server: { getHealth, getOpenApi },
+  Server: { getHealth, getMetrics, getOpenApi },
 };
 
 export const ROUTES = Object.values(SUBJECTS).flatMap((routes) => Object.values(routes));

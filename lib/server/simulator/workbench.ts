@@ -43,7 +43,10 @@ export function workbench(report: (stage: Progress["stage"], done?: number | nul
     startLoading,
     addPage({ text, total }: { text: string; total: number }): void {
       const page: Page = JSON.parse(text);
-      const [entries, attempts] = [rowsIn(page.dispatches), group(rowsIn(page.attempts), ({ dispatchId }) => dispatchId)];
+      const [entries, attempts] = [
+        rowsIn(page.dispatches),
+        group(rowsIn(page.attempts), ({ dispatchId }) => dispatchId),
+      ];
       for (const entry of entries) {
         loading.add(Object.assign(entry, { attempts: attempts.get(entry.id)?.map(withUsage) ?? [] }), entry.selected);
       }
