@@ -6,12 +6,15 @@ import { randomFrom, traffic } from "./traffic";
 
 /** A round sends this share of the large size, at the same density in time. */
 const SAMPLE_SHARE = 1 / 25;
+const LARGEST_SAMPLE = 40_000;
 const NEIGHBOURS = 9;
 /** With their events, these stay within the limits of 100,000 records and 64 MiB. */
 const LARGEST_REQUEST = 99_000;
 
-function sample({ dispatches, fromMs, toMs }, seed, spanMs = SAMPLE_SHARE * (toMs - fromMs)) {
-  return [...traffic({ dispatches: Math.ceil(SAMPLE_SHARE * dispatches), fromMs: toMs - spanMs, toMs, seed })];
+function sample({ dispatches, fromMs, toMs }, seed, isSpread = false) {
+  const count = Math.min(LARGEST_SAMPLE, Math.ceil(SAMPLE_SHARE * dispatches));
+  const spanMs = (toMs - fromMs) * (isSpread ? 1 : count / dispatches);
+  return [...traffic({ dispatches: count, fromMs: toMs - spanMs, toMs, seed })];
 }
 
 /** As a new project, since the server keeps a count of what each has been sent. */
@@ -25,7 +28,7 @@ export async function measureFormats(site, size, print) {
   const records = sample(size, 100);
   const bodies = {
     receipts: [...lineBodies(records)],
-    shuffled: [...lineBodies(shuffled(sample(size, 101, size.toMs - size.fromMs)))],
+    shuffled: [...lineBodies(shuffled(sample(size, 101, true)))],
     murmur: [...lineBodies(murmurLines(records, 102))],
     otlp: [...spanBodies(otlpSpans(records, 103))],
   };
@@ -97,6 +100,7 @@ export async function measureGrowth(large, emptySite, print) {
     const bodies = bodiesOf(300 + round);
     return { value: await load(large, bodies), baseline: await loadIntoEmpty(emptySite, bodies, `empty-${round}`) };
   });
+  print.heading("Ingest as the tables grow");
   print.compare(`Receipts into ${rounded(large.dispatches)}, against into none`, {
     ...rates,
     unit: "/s",
@@ -105,17 +109,18 @@ export async function measureGrowth(large, emptySite, print) {
 }
 
 /** Receipts a second into the large database, as the machine is now. It adds to it. */
-export function topRateOf(large) {
-  return load(large, [...lineBodies(sample(large, 500))]);
+export function topRateOf(large, seed = 500) {
+  return load(large, [...lineBodies(sample(large, seed))]);
 }
 
 export async function measureDisk(site, print) {
-  const bytesIn = async (...tables) => {
-    const [{ bytes }] = await site.query(
-      `select ${tables.map((name) => `pg_total_relation_size('${name}')`).join("+")} as bytes`,
-    );
-    return { value: Number(bytes) / site.dispatches, unit: "B" };
-  };
-  print.figure("On disk for each dispatch: rows and indexes", await bytesIn("dispatches", "attempts", "events"));
-  print.figure("On disk for each dispatch: rollups", await bytesIn("rollups", "rollup_changes"));
+  async function figure(label, size, tables) {
+    const [{ bytes }] = await site.query(`select ${tables.map((name) => `${size}('${name}')`).join("+")} as bytes`);
+    print.figure(`On disk for each dispatch: ${label}`, { value: Number(bytes) / site.dispatches, unit: "B" });
+  }
+  const ledger = ["dispatches", "attempts", "events"];
+  await figure("rows", "pg_table_size", ledger);
+  await figure("indexes", "pg_indexes_size", ledger);
+  await figure("rollups", "pg_total_relation_size", ["rollups"]);
+  await figure("summaries", "pg_total_relation_size", ["summaries"]);
 }

@@ -7,7 +7,7 @@ const TABLES = ["dispatches", "attempts", "events"];
 
 export async function empty(site) {
   await site.rollupsCurrent();
-  await site.query(`truncate ${TABLES}, records, rollups, rollup_changes`);
+  await site.query(`truncate ${TABLES}, records, rollups, rollup_changes, summaries, stale_quarters`);
   await site.query("checkpoint");
 }
 

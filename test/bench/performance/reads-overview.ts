@@ -46,7 +46,7 @@ function percentileError(rolled, exact) {
   return Math.max(0, ...truths.map((truth, index) => Math.abs(estimates[index] - truth) / truth));
 }
 
-export async function measureOverview({ small, large, print, ...range }) {
+export async function measureAgainstRows({ large, print, ...range }) {
   // The rows take seconds, so each request is made once. Settling the database has just read all of them.
   const fromRows = new Map();
   const errors = [];
@@ -55,14 +55,10 @@ export async function measureOverview({ small, large, print, ...range }) {
     fromRows.set(path, exact.ms);
     errors.push(percentileError((await timed(large, path)).body, exact.body));
   }
-  const measured = [];
-  for (const [label, paths] of questions(range)) {
-    const [largeMs, smallMs] = await mediansMs(...[large, small].map((site) => () => totalMs(site, paths)));
-    measured.push({ label, largeMs, smallMs, rowsMs: paths.reduce((sum, path) => sum + fromRows.get(path), 0) });
-  }
-
   print.heading(`30 days of ${rounded(large.dispatches)}, against the same from the rows`);
-  for (const { label, largeMs, rowsMs } of measured) {
+  for (const [label, paths] of questions(range)) {
+    const [largeMs] = await mediansMs(() => totalMs(large, paths));
+    const rowsMs = paths.reduce((sum, path) => sum + fromRows.get(path), 0);
     print.compare(label, {
       value: largeMs,
       baseline: rowsMs,
@@ -76,9 +72,13 @@ export async function measureOverview({ small, large, print, ...range }) {
     unit: "%",
     atMost: 5,
   });
-  print.heading(`The same at ${rounded(large.dispatches)}, against ${rounded(small.dispatches)}`);
-  for (const { label, largeMs, smallMs } of measured) {
-    print.compare(`${label}, by size`, { value: largeMs, baseline: smallMs, unit: "ms", atMost: 2 });
+}
+
+export async function measureOverview({ small, large, print, ...range }) {
+  print.heading(`The overview's 30 days at ${rounded(large.dispatches)}, against ${rounded(small.dispatches)}`);
+  for (const [label, paths] of questions(range)) {
+    const [value, baseline] = await mediansMs(...[large, small].map((site) => () => totalMs(site, paths)));
+    print.compare(label, { value, baseline, unit: "ms", atMost: 2 });
   }
 }
 

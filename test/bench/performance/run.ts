@@ -5,21 +5,28 @@ import { Command, InvalidArgumentError, Option } from "commander";
 import { measureDisk, measureFormats, measureGrowth, measureOneRequest, measureSingleLines } from "./ingest";
 import { lineBodies, load, whileLoading } from "./load";
 import { printer, rounded } from "./printer";
-import { measureReads } from "./reads";
+import { measureExport } from "./reads-export";
+import { measureAgainstRows, measureOverview, measureUnderIngest } from "./reads-overview";
+import { measureDeepPages, measureScreens } from "./reads-screens";
 import { measureRetention } from "./retention";
 import { measureSingles, measureSummaryUnderWriters } from "./singles";
 import { POSTGRES_SETTINGS, startSite } from "./site";
 import { DAY_MS, traffic } from "./traffic";
+import { measureWatching } from "./watching";
 
 const LEAST_DISPATCHES = 10_000;
 const MEGABYTE = 1e6;
 
-const { database, dispatches, only } = new Command("npm run bench --")
+const PARTS = ["singles", "formats", "rows", "screens", "busy", "growth", "retention"];
+
+const { database, dispatches, only, ...kept } = new Command("npm run bench --")
   .addOption(
     new Option("--database <kind>", "where the data goes").choices(["postgres", "embedded"]).default("postgres"),
   )
   .option("--dispatches <n>", "the large size; the small one is a tenth of it", readSize, 1_000_000)
-  .addOption(new Option("--only <part>", "measure one part").choices(["singles", "formats", "growth", "reads"]))
+  .addOption(new Option("--only <parts...>", "measure only these").choices(PARTS).default(PARTS))
+  .option("--large <url>", "a PostgreSQL database to keep the large size in, which is loaded only if it is empty")
+  .option("--small <url>", "the same for the small size")
   .parse()
   .opts();
 
@@ -32,20 +39,22 @@ function readSize(text) {
 const print = printer();
 const toMs = Date.now();
 const range = { fromMs: toMs - 30 * DAY_MS, toMs };
-const wanted = (part) => only === undefined || only === part;
+const wanted = (...parts) => parts.some((part) => only.includes(part));
 const sites = [];
 
-async function newSite() {
-  const site = await startSite(database);
+async function newSite(url) {
+  const site = await startSite(database, url);
   sites.push(site);
   return site;
 }
 
-async function loadedSite(size) {
-  const site = await newSite();
-  const rate = await load(site, lineBodies(traffic({ dispatches: size, ...range, seed: 1 })));
+async function loadedSite(size, url) {
+  const site = await newSite(url);
+  if ((await site.query("select from dispatches limit 1")).length === 0) {
+    const rate = await load(site, lineBodies(traffic({ dispatches: size, ...range, seed: 1 })));
+    print.figure(`Loading ${rounded(size)} dispatches, made on the way`, { value: rate, unit: "/s" });
+  }
   await site.settle();
-  print.figure(`Loading ${rounded(size)} dispatches, made on the way`, { value: rate, unit: "/s" });
   return { ...site, ...range, dispatches: size };
 }
 
@@ -74,6 +83,25 @@ async function measureMemory() {
   print.figure("The embedded database's process, at the end", { value, unit: "MB" });
 }
 
+/** Every figure is taken over HTTP. From `busy` on the parts add rows, and so must stay last. */
+async function measureLoaded(emptySite) {
+  print.heading("Thirty days of traffic");
+  const large = await loadedSite(dispatches, kept.large);
+  await measureDisk(large, print);
+  const small = wanted("screens", "busy") && (await loadedSite(Math.round(dispatches / 10), kept.small));
+  const context = { database, small, large, ...range, whileIngesting, print };
+  const parts = {
+    rows: [measureAgainstRows, measureExport],
+    screens: [measureOverview, measureScreens, measureDeepPages],
+    busy: [measureUnderIngest, measureWatching],
+    growth: [() => measureGrowth(large, emptySite, print), () => measureSummaryUnderWriters(large, print)],
+    retention: [() => measureRetention(large, print)],
+  };
+  for (const [part, measures] of Object.entries(parts)) {
+    for (const each of wanted(part) ? measures : []) await each(context);
+  }
+}
+
 async function measure() {
   const emptySite = await newSite();
   await describeRun(emptySite);
@@ -83,21 +111,7 @@ async function measure() {
     await measureSingleLines(emptySite, range, print);
     await measureOneRequest(emptySite, { dispatches, ...range }, print);
   }
-  if (wanted("reads") || wanted("growth")) {
-    print.heading("Thirty days of traffic");
-    const large = await loadedSite(dispatches);
-    await measureDisk(large, print);
-    if (wanted("reads")) {
-      const small = await loadedSite(Math.round(dispatches / 10));
-      await measureReads({ database, small, large, ...range, whileIngesting, print });
-    }
-    if (wanted("growth")) {
-      print.heading("Ingest as the tables grow");
-      await measureSummaryUnderWriters(large, print);
-      await measureGrowth(large, emptySite, print);
-      await measureRetention(large, print);
-    }
-  }
+  if (wanted("rows", "screens", "busy", "growth", "retention")) await measureLoaded(emptySite);
   await measureMemory();
 }
 

@@ -20,9 +20,10 @@ const BIN = "dist/bench-server.js";
 await build({ ...NODE_BUNDLE, entryPoints: [join(import.meta.dirname, "server.ts")], outfile: BIN });
 process.once("exit", () => remove(BIN));
 
-/** The built product, on an empty database of its own: `postgres` or `embedded`. */
-export async function startSite(database) {
-  const server = database === "postgres" ? await startPostgres({ settings: POSTGRES_SETTINGS }) : null;
+/** The built product, on the database at `url`, or else on an empty one of its own: `postgres` or `embedded`. */
+export async function startSite(database, url) {
+  const own = !url && database === "postgres" ? await startPostgres({ settings: POSTGRES_SETTINGS }) : null;
+  const server = url ? { url, stop() {} } : own;
   const folder = scratchDir();
   const socketPath = join(folder, "probe");
   const env = { BENCH_PROBE: socketPath };
