@@ -4,7 +4,7 @@ import { NOTE, type Notes } from "@/lib/analysis/simulator/notes";
 import { clamp, getOrCreate, itemAt } from "@/lib/analysis/simulator/numbers";
 import { drawAt } from "@/lib/analysis/simulator/random";
 import type { Answer, RecordedAttempt, RecordedDispatch, Result } from "@/lib/analysis/simulator/record/types";
-import { couldBeRefusal, type Limit, refusalsOf } from "./learn";
+import { couldBeRefusal, type Limit, refusalsOf } from "./limit";
 import { type Limiter, limiterOf, offer, queuedMs, type Rule } from "./limiter";
 import type { LegLimits } from "./rate-limits";
 import { costIn, discrepancy, roomsUnder } from "./trace";

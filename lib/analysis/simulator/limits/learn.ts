@@ -1,11 +1,20 @@
-import { greatest, group, least, mean, quantileSorted, range, sum, variance } from "d3-array";
-import { itemAt, median } from "@/lib/analysis/simulator/numbers";
-import type { RecordedAttempt } from "@/lib/analysis/simulator/record/types";
-import { MINUTE_MS, SECOND_MS } from "@/lib/base/units";
-import type { RateLimit } from "@/lib/contract/schemas/simulate";
-import { domainOf } from "@/lib/core/retry";
-import { plainRule, refined, type Scored, sharedForms, startingRules } from "./candidates";
-import { limiterOf, type Measure, offer, queuedMs, type Rule } from "./limiter";
+import { greatest, group, least, mean, quantileSorted, range, variance } from "d3-array";
+import { itemAt } from "@/lib/analysis/simulator/numbers";
+import { refined, type Scored, sharedForms, startingRules } from "./candidates";
+import {
+  attributed,
+  couldBeRefusal,
+  kindOf,
+  type Limit,
+  LONG_RUN,
+  MISFIT,
+  refusalsOf,
+  retryAfterStep,
+  statedLimit,
+  statedRate,
+  withRefusals,
+} from "./limit";
+import { type Measure, queuedMs, type Rule } from "./limiter";
 import {
   contradictions,
   discrepancy,
@@ -18,23 +27,6 @@ import {
   traceIn,
   withImputedCosts,
 } from "./trace";
-
-/** One of a leg's rate limits. */
-export interface Limit {
-  basis: RateLimit["basis"];
-  /** The rules that reproduce the record about equally well, the best first. Runs take them in turn. */
-  rules: Rule[];
-  /** The leg's attempts, in which `refused` marks those that this limit refused. */
-  trace: Trace;
-  /** The admissions by which the best rule differs from the record, as a share of the refusals. */
-  misfit: number;
-  /** False where refusals follow the load in some way that no rule reproduces. */
-  isReproduced: boolean;
-  /** The rule as it was in the record, for the delays that its queue added there. Null if nothing shows it. */
-  recordedRule: Rule | null;
-  /** Set if a refusal's Retry-After names the time until there is room, rounded up to this. */
-  retryAfterStepMs: number | null;
-}
 
 interface Signs {
   /** Refusals follow the load. */
@@ -59,12 +51,6 @@ const FEWEST_ONSETS = 3;
 const WITH_FEW_ONSETS = { attempts: 500, capacities: 8, refusals: 12 };
 /** Some rule would fit a shorter record by chance. */
 const FEWEST_ATTEMPTS = 50;
-/** A rule is taken to reproduce the record up to this misfit, and to be exact up to the second. */
-const MISFIT = { reproduced: 0.17, exact: 0.005 };
-
-/** A run of refusals is an outage if a rule would have admitted this many of them. */
-const LONG_RUN = { exact: 3, rough: 12 };
-
 /** Where the test of load is not significant, a rule must score this well before refining, and this well after. */
 const FORESIGHT = { promising: 0.35, convincing: 0.7 };
 
@@ -94,33 +80,6 @@ export function learnLimits(attempts: readonly Sent[], share: number): Limit[] {
     limits.every(({ rules }) => kindOf(itemAt(rules, 0)) !== kind),
   );
   return [...limits, ...unmet.flatMap((measure) => statedLimit(marked(open), measure, share) ?? [])];
-}
-
-export function kindOf({ algorithm, measure }: Rule): RateLimit["kind"] {
-  if (algorithm === "slots") return "concurrency";
-  return measure === "requests" ? "requests" : "tokens";
-}
-
-export function refusalsOf({ trace }: Pick<Limit, "trace">): RecordedAttempt[] {
-  return trace.sent.flatMap(({ verdict, attempt }) => (verdict === "refused" ? [attempt] : []));
-}
-
-/** Gateways refuse with 503 as well as 429, and nginx does so by default. */
-export function couldBeRefusal({ result: { settlement, failure } }: RecordedAttempt): boolean {
-  if (settlement !== "failed" || !failure) return false;
-  return failure.status == null ? domainOf(failure) === "account" : [429, 503, 529].includes(failure.status);
-}
-
-export function withRefusals(attempts: readonly Sent[], refusals: readonly Sent[]): Sent[] {
-  const refused = new Set(refusals);
-  return attempts.map((each) => (refused.has(each) ? { ...each, verdict: "refused" } : each));
-}
-
-/** The rate for each millisecond that the leg's replies usually stated. */
-function statedRate(sent: readonly Sent[], measure: Measure, share: number): number | null {
-  const key = measure === "requests" ? "requests_per_minute" : "tokens_per_minute";
-  const perMinute = median(sent.flatMap(({ attempt }) => attempt.rateLimit?.[key] ?? []));
-  return perMinute ? (perMinute * share) / MINUTE_MS : null;
 }
 
 /** The stretch of attempts in which refusals begin most often. */
@@ -276,34 +235,6 @@ function foresight(rule: Rule, trace: Trace): number {
 }
 
 /**
- * Leaves to the outage model the refusals that a rule cannot have made. If the rule reproduces all the others, they are
- * any that met room. If not, it is given the benefit of the doubt, and they are only the unbroken runs of refusals
- * of which it would have admitted many.
- */
-function attributed(trace: Trace, rule: Rule): Trace {
-  const { sent, usualCost } = trace;
-  const [fed, free] = [roomsUnder(contradictions, rule, trace), roomsUnder(discrepancy, rule, trace)];
-
-  function without(slack: number, longRun: number): Trace {
-    const others = new Set<number>();
-    let admissible: number[] = [];
-    for (const [index, { verdict, cost }] of sent.entries()) {
-      if (verdict === "refused" && itemAt(free, index) >= cost) admissible.push(index);
-      if (verdict === "refused" && itemAt(fed, index) >= cost + slack) others.add(index);
-      if (verdict !== "admitted" && index < sent.length - 1) continue;
-      if (admissible.length >= longRun)
-        for (const each of range(itemAt(admissible, 0), (admissible.at(-1) as number) + 1)) others.add(each);
-      admissible = [];
-    }
-    return { ...trace, sent: sent.map((each, index) => (others.has(index) ? { ...each, verdict: "failed" } : each)) };
-  }
-
-  const strict = without(usualCost / 2, LONG_RUN.exact);
-  const isExact = discrepancy(rule, strict) <= MISFIT.exact * refusalsOf({ trace: strict }).length;
-  return isExact ? strict : without(Infinity, LONG_RUN.rough);
-}
-
-/**
  * A bucket is taken to queue requests if taking that wait off their latencies makes them vary less, beyond chance. The
  * part of a latency that goes with the reply's length would hide that, so it is regressed out.
  */
@@ -326,46 +257,4 @@ function withQueue(rule: Rule, trace: Trace): Rule {
   const best = least(queues, spreadUnder) ?? rule;
   const leastGain = QUEUE_GAIN.least + QUEUE_GAIN.byChance / admitted.length;
   return spreadUnder(best) < (1 - leastGain) * spreadUnder(rule) ? best : rule;
-}
-
-/** Null unless the rule's own waits match the recorded Retry-After better than a constant does. */
-function retryAfterStep(rule: Rule, trace: Trace): number | null {
-  const limiter = limiterOf(rule);
-  const waits: { askedMs: number; ownMs: number }[] = [];
-  for (const { atMs, verdict, cost, isSized, latencyMs, attempt } of trace.sent) {
-    const room = limiter.roomAt(atMs);
-    if (verdict === "refused" && isSized && room < cost && attempt.retryAfterMs !== null) {
-      waits.push({ askedMs: attempt.retryAfterMs, ownMs: limiter.waitMs(cost) });
-    }
-    if (verdict !== "failed") limiter.take(verdict === "admitted" ? cost : cost * rule.refusalCharge, latencyMs);
-    else if (rule.chargesFailures) offer(limiter, rule, room, cost, attempt.latencyMs ?? 0);
-  }
-  const refusals = trace.sent.filter(({ verdict, isSized }) => verdict === "refused" && isSized).length;
-  if (waits.length <= refusals / 4) return null;
-  const stepMs = waits.every(({ askedMs }) => askedMs % SECOND_MS === 0) ? SECOND_MS : 1;
-  const usualMs = median(waits.map(({ askedMs }) => askedMs)) as number;
-  const ownError = sum(waits, ({ askedMs, ownMs }) => Math.abs(askedMs - Math.ceil(ownMs / stepMs) * stepMs));
-  return ownError <= sum(waits, ({ askedMs }) => Math.abs(askedMs - usualMs)) ? stepMs : null;
-}
-
-/**
- * A limit that headers state, and that refused too little to be learnt, is a bucket of a minute's worth. It is left out
- * if the record contradicts it, or never used half of it.
- */
-function statedLimit(sent: Sent[], measure: Measure, share: number): Limit | null {
-  const perMs = statedRate(sent, measure, share);
-  const trace = perMs === null ? null : traceIn(measure, sent);
-  if (!trace || perMs === null) return null;
-  const rule = plainRule(trace, { capacity: perMs * MINUTE_MS, periodMs: MINUTE_MS });
-  const rooms = roomsUnder(discrepancy, rule, trace);
-  const denied = trace.sent.filter(({ verdict, cost }, index) => verdict === "admitted" && itemAt(rooms, index) < cost);
-  if (denied.length > MISFIT.exact * sent.length || rooms.every((room) => room > rule.capacity / 2)) return null;
-  return assumedLimit("reported", rule, trace);
-}
-
-/** A limit that is known from elsewhere. It takes the recorded refusals that it would have made. */
-export function assumedLimit(basis: Limit["basis"], rule: Rule, suspects: Trace): Limit {
-  const trace = attributed(withImputedCosts(suspects, rule), rule);
-  const retryAfterStepMs = retryAfterStep(rule, trace);
-  return { basis, rules: [rule], trace, misfit: 0, isReproduced: true, recordedRule: null, retryAfterStepMs };
 }

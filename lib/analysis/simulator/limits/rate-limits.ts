@@ -11,7 +11,8 @@ import type { GivenLimit, RateLimit } from "@/lib/contract/schemas/simulate";
 import type { Leg } from "@/lib/core/ledger/words";
 import { backoffMs, type Policy } from "@/lib/core/retry";
 import { plainRule } from "./candidates";
-import { assumedLimit, couldBeRefusal, kindOf, type Limit, learnLimits, refusalsOf, withRefusals } from "./learn";
+import { learnLimits } from "./learn";
+import { assumedLimit, couldBeRefusal, kindOf, type Limit, refusalsOf, withRefusals } from "./limit";
 import { queuedMs, type Rule } from "./limiter";
 import { attemptsOn, contradictions, roomsUnder, type Sent, traceIn } from "./trace";
 
