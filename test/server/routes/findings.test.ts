@@ -145,4 +145,16 @@ onPostgres((api) => {
       expect(listed).toEqual(expect.arrayContaining(evidence.dispatch_ids));
     }
   });
+
+  it("reads the newest 20,000 dispatches of one subject, says so, and still finds an older subject", async () => {
+    await api.ingest(receipts(20_010, (index) => ({ model: index < 3 ? "rare" : "common", attempts: [ok()] })));
+    expect(await api.get("findings?rule=unpriced_model")).toMatchObject({
+      rows: [
+        { dispatches: 20_000, sentence: expect.stringContaining("Older dispatches were not counted.") },
+        { dispatches: 3, leg: { model: "rare" } },
+      ],
+      truncated: true,
+      read_from: "2026-06-01T00:00:10.000Z",
+    });
+  });
 });
