@@ -121,7 +121,7 @@ function notesOn({ basis, refused, refusals_count, unrecorded_share, reproduced 
     basis !== "given" && ` It refused ${plural(refused, "attempt")}.`,
     refusals_count && " Refused attempts count against it.",
     unrecorded_share >= 0.05 && ` Traffic outside the record seems to use ${formatPercent(unrecorded_share)} of it.`,
-    !reproduced && " It fits the record poorly, so go by the intervals.",
+    !reproduced && " The record does not pin it down, so go by the intervals.",
   ];
   return notes.filter(Boolean).join("");
 }

@@ -131,7 +131,7 @@ export const rateLimit = z
       .describe("How it is modelled. A window allows `burst` in each period."),
     refusals_count: z.boolean().describe("Refused attempts use up the limit too."),
     unrecorded_share: z.number().describe("The share of it that traffic outside the record seems to ask for."),
-    reproduced: z.boolean().describe("False if it matches the record poorly. What turns on it is then unsupported."),
+    reproduced: z.boolean().describe("False if the record does not pin it down. What turns on it is unsupported."),
     refused: mean.describe("The recorded attempts that it refused."),
     load: z
       .array(z.object({ at: time, demand: z.number(), capacity: z.number() }))

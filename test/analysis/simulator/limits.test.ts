@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { simulate, whatIf } from "@/lib/analysis/simulator/simulate";
 import { rateLimitsOf, withLimits } from "@/lib/analysis/simulator/window";
-import { UNAVAILABLE } from "@/lib/analysis/synthetic/failure-modes";
+import { refusal, UNAVAILABLE } from "@/lib/analysis/synthetic/failure-modes";
 import { outages } from "@/lib/analysis/synthetic/provider";
 import { drawOf, subkey } from "@/lib/analysis/synthetic/random";
 import { runTraffic } from "@/lib/analysis/synthetic/run";
@@ -163,6 +163,32 @@ describe("where a minute's quota seldom ran out", () => {
 
   it("one leaves the figures unsupported, since an outage may have met it by chance", () => {
     expectUnsupported(withBurstsAt([301], { limiter }), paced);
+  });
+});
+
+describe("where retries kept a limit that counts refusals shut until the record's end", () => {
+  function locking(seed, settings) {
+    const { providers, ...world } = limitedWorld("refusals-count", TRAFFIC.waves, { seed, dispatches: 1500 }).world;
+    return { ...world, providers: [{ ...providers[0], limiter: bucket({ charge: 1, ...settings }) }] };
+  }
+
+  it.each([
+    ["requests", locking(2, { perSecond: 6.5, burst: 30, floor: -30 })],
+    ["tokens", locking(2, { perSecond: 11_500, burst: 50_000, floor: -50_000, inTokens: true })],
+  ])("stopping sooner under one on %s is not exact, and its interval holds the truth", (_, world) => {
+    const [recorded, sooner] = [HASTY, POLICIES["no retries"]].map((policy) => runTraffic(world, policy).truth.failed);
+    expect(sooner).toBeLessThan(recorded / 2);
+    expectUnsupported(world, POLICIES["no retries"]);
+    expect(simulate(recordOf(world), HASTY)).toMatchObject({
+      simulated: { failed_interval: [recorded, recorded] },
+      rate_limits: [{ reproduced: false, retries_cannot_help: false }],
+    });
+  });
+
+  it("a quota that says it is spent is not taken for one", () => {
+    const spent = refusal(429, "insufficient_quota: You exceeded your current quota");
+    const impairments = [outages([{ fromMs: START + 900_000, toMs: Infinity }], spent)];
+    expect(rateLimitsOf(recordOf(withBurstsAt([], { impairments })))).toEqual([]);
   });
 });
 

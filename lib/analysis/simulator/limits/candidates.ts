@@ -10,6 +10,7 @@ const BURSTS = [1.5, 6, 25, 100, 400];
 const RATE_STEP = { fine: 1.06, coarse: 1.5 };
 const PHASES = 6;
 const AMPLE = 2 ** 40;
+const FEW_ONSETS = 12;
 
 export function plainRule({ measure, usualCost }: Trace, settings: Partial<Rule>): Rule {
   const charges = { refusalCharge: 0, debt: 0, unrecordedShare: 0, chargesFailures: true, queuesPast: null };
@@ -70,6 +71,14 @@ export function startingRules(trace: Trace, statedPerMs: number | null): Rule[] 
       windows("triggered_window", [0]),
       windows("weighted_window", [0]),
     );
+  }
+  // Retries can keep a bucket that charges for refusals empty for good, and only the first onset then shows its size.
+  // A bucket that never refills fits such a record as well, so ties go to this family, and to its fastest rate.
+  if (measure === "requests" && onsets.length < FEW_ONSETS) {
+    const untilFirst = { ...trace, sent: sent.slice(0, (onsets[0] ?? 0) + 1) };
+    const locking = (perMs: number) =>
+      bucket({ refusalCharge: 1, debt: 1 }, perMs, backlogAtOnsets(untilFirst, perMs, true));
+    families.unshift(rates(RATE_STEP.fine).reverse().map(locking));
   }
   return families.flatMap((rules) => least(rules, (rule) => contradictions(rule, trace)) ?? []);
 }

@@ -6,7 +6,6 @@ import {
   couldBeRefusal,
   kindOf,
   type Limit,
-  LONG_RUN,
   MISFIT,
   refusalsOf,
   retryAfterStep,
@@ -15,6 +14,7 @@ import {
   withRefusals,
 } from "./limit";
 import { type Measure, queuedMs, type Rule } from "./limiter";
+import { endsShut, hasLimitStatus, soleRunIn, withoutLongRuns } from "./refusal-runs";
 import {
   contradictions,
   discrepancy,
@@ -44,10 +44,7 @@ const CLEAR_WIN = 0.05;
 const MOST_LIMITS = 2;
 /** Refusals must begin at least this often to show a pattern. */
 const FEWEST_ONSETS = 3;
-/**
- * Fewer onsets will do if a rule foresees them all, in a record with this many attempts and this many times the rule's
- * capacity. A lone one may still be chance, so its limit does not count as reproduced.
- */
+/** Fewer will do if a rule foresees them all, in a record with this many attempts and this many times its capacity. */
 const WITH_FEW_ONSETS = { attempts: 500, capacities: 8, refusals: 12 };
 /** Some rule would fit a shorter record by chance. */
 const FEWEST_ATTEMPTS = 50;
@@ -107,21 +104,6 @@ function learnOne(sent: Sent[], share: number): Limit | null {
   return amongOutages?.isReproduced ? amongOutages : (plain ?? amongOutages);
 }
 
-function hasLimitStatus({ attempt }: Sent): boolean {
-  return (attempt.result.failure?.status ?? 429) === 429;
-}
-
-/** Takes each long unbroken run of refusals for an outage. It is the same list if there is none. */
-function withoutLongRuns(sent: Sent[]): Sent[] {
-  const runs: Sent[][] = [[]];
-  for (const each of sent) {
-    if (each.verdict === "refused") runs.at(-1)?.push(each);
-    else if (each.verdict === "admitted" && runs.at(-1)?.length) runs.push([]);
-  }
-  const outages = new Set(runs.filter((run) => run.length >= LONG_RUN.rough).flat());
-  return outages.size === 0 ? sent : sent.map((each) => (outages.has(each) ? { ...each, verdict: "failed" } : each));
-}
-
 /** The rules that contradict the record least, the best first. Null if there is no sign of a limit. */
 function guessedRules(
   sent: Sent[],
@@ -131,16 +113,19 @@ function guessedRules(
 ): Rule[] | null {
   const refusals = sent.filter(({ verdict }) => verdict === "refused").length;
   const mayBeSeldomMet = isLikely && sent.length >= WITH_FEW_ONSETS.attempts && refusals >= WITH_FEW_ONSETS.refusals;
-  if (onsetsIn(sent).length < (mayBeSeldomMet ? 1 : FEWEST_ONSETS)) return null;
+  const isShut = endsShut(sent);
+  if (onsetsIn(sent).length < (mayBeSeldomMet || isShut ? 1 : FEWEST_ONSETS)) return null;
+  const isShown = (rules: Rule[], trace: Trace, score: number) =>
+    isDriven || isShut || rules.some((rule) => foresight(rule, trace) > score);
   const guess = bestGuesses(busiestPart(sent, ATTEMPTS.compared), measures, share);
   // Under a steady load, an outage that recurs on a schedule looks just like a window that has filled up.
   if (!isLikely) guess.rules = guess.rules.filter(({ algorithm }) => !algorithm.endsWith("window"));
-  if (!isDriven && !guess.rules.some((rule) => foresight(rule, guess.trace) > FORESIGHT.promising)) return null;
+  if (!isShown(guess.rules, guess.trace, FORESIGHT.promising)) return null;
 
   const whole = traceIn(guess.trace.measure, sent);
   if (!whole) return null;
   const rules = ranked(guess.rules.map((rule) => settled(rule, whole))).map(({ rule }) => rule);
-  return isDriven || rules.some((rule) => foresight(rule, whole) > FORESIGHT.convincing) ? rules : null;
+  return isShown(rules, whole, FORESIGHT.convincing) ? rules : null;
 }
 
 /** Sets aside the refusals that had other causes, refines the guesses on the rest, and judges them. */
@@ -172,7 +157,7 @@ function limitUnder(guessed: Rule[], sent: Sent[], share: number): Limit {
     rules,
     trace,
     misfit,
-    isReproduced: misfit <= MISFIT.reproduced && refusals >= FEWEST_ONSETS && onsetsIn(trace.sent).length > 1,
+    isReproduced: misfit <= MISFIT.reproduced && refusals >= FEWEST_ONSETS && !soleRunIn(trace.sent),
     recordedRule: itemAt(rules, 0),
     retryAfterStepMs: retryAfterStep(rule, trace),
   };

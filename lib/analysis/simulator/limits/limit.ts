@@ -40,9 +40,9 @@ export function refusalsOf({ trace }: Pick<Limit, "trace">): RecordedAttempt[] {
   return trace.sent.flatMap(({ verdict, attempt }) => (verdict === "refused" ? [attempt] : []));
 }
 
-/** Gateways refuse with 503 as well as 429, and nginx does so by default. */
+/** Gateways refuse with 503 as well as 429, and nginx does so by default. No pace cures a spent quota. */
 export function couldBeRefusal({ result: { settlement, failure } }: RecordedAttempt): boolean {
-  if (settlement !== "failed" || !failure) return false;
+  if (settlement !== "failed" || !failure || failure.fault === "quota") return false;
   return failure.status == null ? domainOf(failure) === "account" : [429, 503, 529].includes(failure.status);
 }
 

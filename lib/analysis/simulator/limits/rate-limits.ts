@@ -183,6 +183,7 @@ const MOST_WAITS = 100;
 
 /** Whether demand stays above a limit for longer than the policy waits, so that no timing of retries serves it all. */
 export function retriesCannotHelp(limit: Limit, policy: Policy): boolean {
+  if (!limit.isReproduced) return false;
   const { arrivals, perMs, burst } = demandOn(limit);
   const askedMs = median(refusalsOf(limit).flatMap(({ retryAfterMs }) => retryAfterMs ?? []));
   const waitMs = (retry: number) =>

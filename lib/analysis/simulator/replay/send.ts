@@ -82,6 +82,8 @@ function sendThrough(gate: Gate, cursor: Cursor, context: ReplayContext, draws: 
     else takeDrawn(cursor, { answer, notes: refusal ? gate.notes : behind().notes });
     if (isRefused) ending.notes |= gate.notes;
   }
+  // A rule that is in doubt cannot show that a refusal would have stood under another load.
+  if (isRefused) ending.notes |= gate.notes & NOTE.unexplained_limit;
   gate.charge(cursor.answer, isRefused);
   // The limiter itself decides when there is room again.
   if (isRefused) cursor.requested = null;

@@ -51,7 +51,7 @@ const SENTENCES: Record<Note, (some: string, caveats: Caveats) => string> = {
   unknown_time_scale: (some) =>
     `For ${some}, the request has a fault of its own, and the record cannot tell whether such faults pass with attempts or with time. The estimate weighs both, and attempts on which they disagree are unsupported. ${WIDENED}`,
   unexplained_limit: (some) =>
-    `For ${some}, refusals follow the load on the leg, but no kind of rate limit reproduces them, so these attempts are unsupported. State the limit in rate_limits if you know it. ${WIDENED}`,
+    `For ${some}, refusals seem to follow the load on the leg, but the record does not show by what rule, so these attempts are unsupported. State the limit in rate_limits if you know it. ${WIDENED}`,
   limited: (some) =>
     `For ${some}, attempts were run through a rate limit, together with the other traffic on its leg. A change of policy changes what is refused.`,
   untested_failure: (some) =>
