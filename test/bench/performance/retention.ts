@@ -56,7 +56,7 @@ export async function measureRetention(site, print) {
   const rate = await topRateOf(site, 811);
   const deleted = perSecond(backlog - (await expired(BACKLOG_DAYS)), loadingFrom);
   await send(site, "PATCH", "/api/v1/projects/default", { retention_days: null });
-  print.heading("While retention has a backlog, and batches arrive at the top rate");
+  print.heading("Batches at the top rate, while retention has a backlog");
   print.compare("Receipts, against with no retention", { value: rate, baseline: idleRate, unit: "/s" });
   print.figure("Dispatches deleted", { value: deleted, unit: "/s" });
 }
