@@ -19,7 +19,7 @@ test("a trace is posted, its failure is read, and fewer retries fail more", asyn
   await expect(fact(page, "Stop")).toHaveText("Retries used up");
 
   await goTo(page, "Simulator");
-  await expect(page.getByRole("heading", { name: /of 5 dispatches would have failed/ })).toBeVisible();
+  await expect(page.getByRole("heading", { name: /3 to 5 of 5 dispatches, against 5 recorded/ })).toBeVisible();
   await page.getByRole("button", { name: "Remove the filter on Outcome" }).click();
   await expect(
     page.getByRole("heading", { name: "5 of 8 dispatches would have failed, the same as recorded." }),

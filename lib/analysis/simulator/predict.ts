@@ -95,6 +95,8 @@ export function predict(
   const support = { simulated: usual, recorded, dispatches: window.total, runs, extremes, scale, isLimited };
   const open = unsupportedFigures(support);
   const simulated = open.length > 0 ? withIntervals({ ...spread, isOpen: true }) : usual;
+  // The count of failures can be well supported while the time and the attempts that they take are not.
+  if (!open.includes("failed")) simulated.failed_interval = usual.failed_interval;
   const { mostAttempts, sharesTime } = replay;
   const { dispatches, lowerBounds, sampling } = window;
   const limits = { mostAttempts, sharesTime, sampling };

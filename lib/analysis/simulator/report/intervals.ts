@@ -16,7 +16,7 @@ interface Spread {
   sampledShare: number;
   /** One run of that share. */
   sample: Run;
-  /** Set where a figure is unsupported, and the intervals are all that there is to go by. */
+  /** Set for an unsupported figure, whose interval is all that there is to go by. */
   isOpen?: boolean;
 }
 
