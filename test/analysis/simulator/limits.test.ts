@@ -166,6 +166,11 @@ describe("where a minute's quota seldom ran out", () => {
   });
 });
 
+it("finds a bucket so large that only the longest bursts empty it", () => {
+  const { world } = limitedWorld("tokens-a-minute", TRAFFIC.batches, { seed: 33, dispatches: 10_000 });
+  expect(rateLimitsOf(recordOf(world))).toMatchObject([{ refused: expect.closeTo(995, -2) }]);
+});
+
 describe("where retries kept a limit that counts refusals shut until the record's end", () => {
   function locking(seed, settings) {
     const { providers, ...world } = limitedWorld("refusals-count", TRAFFIC.waves, { seed, dispatches: 1500 }).world;

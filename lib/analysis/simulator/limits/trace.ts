@@ -182,7 +182,8 @@ export function onsetsIn(sent: readonly Sent[]): number[] {
   );
 }
 
-const LOOKBACKS = [1, 3, 10, 30, 100];
+/** Load is measured over this many dispatches. A bucket that holds hundreds is emptied only by a burst of more. */
+const LOOKBACKS = [1, 3, 10, 30, 100, 300];
 const FEWEST_ONSETS = 12;
 /** On a load scale from 0 to 1, this is arrivals about 4% quicker. Less can be significant in very regular traffic. */
 const LEAST_EFFECT = 0.01;
