@@ -17,8 +17,7 @@ import { figuresIn, START, windowOver } from "./windows";
 const DISPATCHES = 1000;
 const batches = (name) => limitedWorld(name, TRAFFIC.batches, { seed: 1, dispatches: DISPATCHES }).world;
 
-function behind(limiter) {
-  const world = batches("silent-bucket");
+function behind(limiter, world = batches("silent-bucket")) {
   return { ...world, providers: [{ ...world.providers[0], limiter }] };
 }
 
@@ -173,8 +172,8 @@ it("finds a bucket so large that only the longest bursts empty it", () => {
 
 describe("where retries kept a limit that counts refusals shut until the record's end", () => {
   function locking(seed, settings) {
-    const { providers, ...world } = limitedWorld("refusals-count", TRAFFIC.waves, { seed, dispatches: 1500 }).world;
-    return { ...world, providers: [{ ...providers[0], limiter: bucket({ charge: 1, ...settings }) }] };
+    const { world } = limitedWorld("refusals-count", TRAFFIC.waves, { seed, dispatches: 1500 });
+    return behind(bucket({ charge: 1, ...settings }), world);
   }
 
   it.each([

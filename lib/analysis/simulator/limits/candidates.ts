@@ -10,6 +10,7 @@ const BURSTS = [1.5, 6, 25, 100, 400];
 const RATE_STEP = { fine: 1.06, coarse: 1.5 };
 const PHASES = 6;
 const AMPLE = 2 ** 40;
+/** With fewer onsets of refusals than this, the limit may have stayed shut. */
 const FEW_ONSETS = 12;
 
 export function plainRule({ measure, usualCost }: Trace, settings: Partial<Rule>): Rule {

@@ -17,7 +17,7 @@ export interface Limit {
   trace: Trace;
   /** The admissions by which the best rule differs from the record, as a share of the refusals. */
   misfit: number;
-  /** False where refusals follow the load in some way that no rule reproduces. */
+  /** False where no rule reproduces the refusals, or where they are one run, which many rules would. */
   isReproduced: boolean;
   /** The rule as it was in the record, for the delays that its queue added there. Null if nothing shows it. */
   recordedRule: Rule | null;

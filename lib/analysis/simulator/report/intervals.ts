@@ -16,7 +16,7 @@ interface Spread {
   sampledShare: number;
   /** One run of that share. */
   sample: Run;
-  /** Set for an unsupported figure, whose interval is all that there is to go by. */
+  /** Widens every interval, for a reply that has an unsupported figure. */
   isOpen?: boolean;
 }
 
